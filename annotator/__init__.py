@@ -1,0 +1,1 @@
+"""Active-learning annotation for facial action coding."""

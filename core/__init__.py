@@ -1,0 +1,1 @@
+"""The science, arrays in and out: FACS, media, faces, features, classifiers and queries."""

@@ -1,0 +1,1 @@
+"""The study database: schema, migrations and queries that return plain records."""
