@@ -1,0 +1,84 @@
+"""The one place that connects, commits and rolls back."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+FORMAT = "0001"
+"""The newest migration. A study that is already there opens without importing Alembic."""
+
+
+class StorageError(Exception):
+    """The database cannot be read or written; the message says why."""
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reader = _engine(path, "BEGIN")
+        # A deferred transaction that reads and then writes fails at once when another writer got in between.
+        self._writer = _engine(path, "BEGIN IMMEDIATE")
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view of the study, which waits for no writer."""
+        with self._explained(), self._reader.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, on disk by the time the block ends."""
+        with self._explained(), self._writer.begin() as connection:
+            yield connection
+
+    def migrate(self) -> None:
+        """Bring a new or older file to the present format."""
+        with self.read() as connection:
+            versioned = inspect(connection).has_table("alembic_version")
+            found = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+        if found == FORMAT:
+            return
+        if found is not None and found > FORMAT:
+            raise StorageError(f"{self.path} was written by a newer release; upgrade the annotator to open it.")
+        from alembic import command
+        from alembic.config import Config
+
+        with self.write() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", "db:migrations")
+            command.upgrade(config, "head")
+
+    def close(self) -> None:
+        self._reader.dispose()
+        self._writer.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except DatabaseError as error:
+            raise StorageError(
+                f"{self.path} cannot be used ({error.orig}); check the disk's free space and the file's permissions."
+            ) from error
+
+
+def _engine(path: Path, begin: str) -> Engine:
+    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 30})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # The driver's own transactions start too late to protect a read.
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def start(connection: Connection) -> None:
+        connection.exec_driver_sql(begin)
+
+    return engine

@@ -1,0 +1,57 @@
+"""The append-only record of what coders said."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from sqlalchemy import Connection, Select, and_, exists, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from db.records import Label, NewLabel
+from db.schema import coders, imports, labels, tracks
+
+_undo = labels.alias("undo")
+STANDS = and_(labels.c.kind != "undo", ~exists().where(_undo.c.undoes_id == labels.c.id))
+"""True of the labels and skips that nobody has undone."""
+
+
+def coder_id(connection: Connection, name: str) -> int:
+    """The coder of that name, added if new."""
+    connection.execute(insert(coders).on_conflict_do_nothing(), {"name": name})
+    return connection.execute(select(coders.c.id).where(coders.c.name == name)).scalar_one()
+
+
+def add_import(connection: Connection, file: str) -> int:
+    return connection.execute(insert(imports).returning(imports.c.id), {"file": file}).scalar_one()
+
+
+def append(connection: Connection, new: Iterable[NewLabel]) -> None:
+    if rows := [asdict(label) for label in new]:
+        connection.execute(insert(labels), rows)
+
+
+def by_uuid(connection: Connection, uuid: str) -> Label | None:
+    row = connection.execute(_labels().where(labels.c.uuid == uuid)).first()
+    return None if row is None else Label(*row)
+
+
+def standing(connection: Connection) -> list[Label]:
+    """Every label and skip that was not undone, oldest first."""
+    return [Label(*row) for row in connection.execute(_labels().where(STANDS).order_by(labels.c.id))]
+
+
+def count_labelled(connection: Connection) -> int:
+    """How many faces have a label."""
+    faces = select(labels.c.media_id, labels.c.frame, labels.c.face).where(STANDS, labels.c.kind == "label").distinct()
+    return connection.execute(select(func.count()).select_from(faces.subquery())).scalar_one()
+
+
+def last_id(connection: Connection) -> int:
+    """Rises with every label and undo, so it tells whether a model is up to date."""
+    return connection.scalar(select(func.max(labels.c.id)).where(labels.c.kind != "skip")) or 0
+
+
+def _labels() -> Select:
+    others = {"coder": coders.c.name, "track_id": tracks.c.id}
+    columns = [others[name] if name in others else labels.c[name] for name in Label.__dataclass_fields__]
+    same_face = and_(tracks.c.media_id == labels.c.media_id, tracks.c.face == labels.c.face)
+    return select(*columns).select_from(labels.join(coders).outerjoin(tracks, same_face))

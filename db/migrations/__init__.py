@@ -1,0 +1,1 @@
+"""Alembic migrations, one per study format."""

@@ -1,0 +1,22 @@
+"""The record of each trained model. Its weights are derived data and live outside the database."""
+
+from typing import Any
+
+from sqlalchemy import Connection, insert, select
+
+from db.records import Model
+from db.schema import models
+
+
+def add(connection: Connection, kind: str, last_label_id: int, labels: int, details: dict[str, Any]) -> Model:
+    values = {"kind": kind, "last_label_id": last_label_id, "labels": labels, "details": details}
+    return Model(*connection.execute(insert(models).returning(models), values).one())
+
+
+def latest(connection: Connection, kind: str) -> Model | None:
+    row = connection.execute(select(models).where(models.c.kind == kind).order_by(models.c.id.desc()).limit(1)).first()
+    return None if row is None else Model(*row)
+
+
+def history(connection: Connection, kind: str) -> list[Model]:
+    return [Model(*row) for row in connection.execute(select(models).where(models.c.kind == kind).order_by("id"))]

@@ -1,0 +1,121 @@
+"""The plain records that queries take and return."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+Draw = Literal["queried", "uniform", "browsed", "imported"]
+"""How a frame came before the coder. Only `uniform` frames can measure a model without bias."""
+Destination = Literal["screen", "table"]
+
+
+@dataclass(frozen=True, slots=True)
+class MediaPath:
+    path: str
+    size: int
+    modified_ns: int
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    id: int
+    sha256: str
+    frames: int
+    cropped: bool
+    every: int
+    paths: list[MediaPath]
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    id: int
+    media_id: int
+    sha256: str
+    face: int
+    sightings: int
+    subject_id: int | None
+    subject: str | None
+    held_out: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    track_id: int
+    first_frame: int
+    last_frame: int
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    id: int
+    kind: str
+    last_label_id: int
+    labels: int
+    details: dict[str, Any]
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class NewPick:
+    track_id: int
+    frame: int
+    draw: Draw
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    id: int
+    round_id: int
+    track_id: int
+    media_id: int
+    face: int
+    frame: int
+    draw: Draw
+    reason: str
+    model_id: int | None
+    withdrawn: bool
+    answered: bool
+
+
+@dataclass(frozen=True, slots=True)
+class NewLabel:
+    uuid: str
+    kind: Literal["label", "skip", "undo"]
+    coder_id: int
+    media_id: int
+    frame: int
+    face: int
+    draw: Draw
+    score: str | None = None
+    coded_aus: tuple[int, ...] = ()
+    expression: str | None = None
+    pick_id: int | None = None
+    round_id: int | None = None
+    model_id: int | None = None
+    import_id: int | None = None
+    undoes_id: int | None = None
+    sequence: int | None = None
+    milliseconds: int | None = None
+    suggestion_shown: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    id: int
+    kind: str
+    coder: str
+    media_id: int
+    frame: int
+    face: int
+    track_id: int | None
+    score: str | None
+    coded_aus: list[int]
+    expression: str | None
+    draw: Draw
+    pick_id: int | None
+    round_id: int | None
+    model_id: int | None
+    milliseconds: int | None
+    suggestion_shown: bool | None
+    created_at: datetime

@@ -1,0 +1,155 @@
+"""The tables of a study. Every change here needs a migration beside it."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def _table(name: str, *columns: Column | CheckConstraint | UniqueConstraint | Index) -> Table:
+    return Table(name, metadata, Column("id", Integer, primary_key=True), *columns)
+
+
+def _link(name: str, table: str, *, nullable: bool = False, index: bool = False) -> Column:
+    return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=nullable, index=index)
+
+
+def _created_at() -> Column:
+    return Column("created_at", DateTime, nullable=False, default=lambda: datetime.now(UTC))
+
+
+settings = Table("settings", metadata, Column("name", Text, primary_key=True), Column("value", JSON, nullable=False))
+
+coders = _table("coders", Column("name", Text, nullable=False, unique=True))
+
+subjects = _table(
+    "subjects",
+    Column("name", Text, nullable=False, unique=True),
+    Column("held_out", Boolean, nullable=False, default=False),
+)
+
+# One row per content, however many copies of it there are.
+media = _table(
+    "media",
+    Column("sha256", Text, nullable=False, unique=True),
+    Column("frames", Integer, nullable=False),
+    Column("cropped", Boolean, nullable=False),
+    Column("every", Integer, nullable=False),
+    _created_at(),
+    CheckConstraint("frames >= 1 AND every >= 1", name="counts"),
+)
+
+paths = _table(
+    "paths",
+    _link("media_id", "media", index=True),
+    Column("path", Text, nullable=False, unique=True),
+    Column("size", Integer, nullable=False),
+    Column("modified_ns", Integer, nullable=False),
+)
+
+# One person's face in one video or photograph. `face` numbers the people in that file from 0.
+tracks = _table(
+    "tracks",
+    _link("media_id", "media"),
+    Column("face", Integer, nullable=False),
+    _link("subject_id", "subjects", nullable=True, index=True),
+    Column("sightings", Integer, nullable=False),
+    UniqueConstraint("media_id", "face"),
+)
+
+# Frames kept for measurement where no whole subject can be. A single photograph is the stretch from 0 to 0.
+held_stretches = _table(
+    "held_stretches",
+    _link("track_id", "tracks"),
+    Column("first_frame", Integer, nullable=False),
+    Column("last_frame", Integer, nullable=False),
+    UniqueConstraint("track_id", "first_frame"),
+)
+
+models = _table(
+    "models",
+    Column("kind", Text, nullable=False),
+    Column("last_label_id", Integer, nullable=False),
+    Column("labels", Integer, nullable=False),
+    Column("details", JSON, nullable=False),
+    _created_at(),
+)
+
+rounds = _table(
+    "rounds",
+    Column("destination", Text, nullable=False),
+    Column("strategy", Text, nullable=False),
+    _link("model_id", "models", nullable=True),
+    _created_at(),
+    CheckConstraint("destination IN ('screen', 'table')", name="destination"),
+)
+
+picks = _table(
+    "picks",
+    _link("round_id", "rounds", index=True),
+    _link("track_id", "tracks"),
+    Column("frame", Integer, nullable=False),
+    Column("draw", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    _link("model_id", "models", nullable=True),
+    Column("withdrawn", Boolean, nullable=False, default=False),
+    CheckConstraint("draw IN ('queried', 'uniform', 'browsed')", name="draw"),
+)
+
+imports = _table("imports", Column("file", Text, nullable=False), _created_at())
+
+# Append-only, which triggers enforce: a correction is a later label, and an undo is a row too.
+# A label names its frame by content and number, so it stands even where no face was found.
+labels = _table(
+    "labels",
+    Column("uuid", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    _link("coder_id", "coders"),
+    _link("media_id", "media"),
+    Column("frame", Integer, nullable=False),
+    Column("face", Integer, nullable=False),
+    Column("score", Text),
+    Column("coded_aus", JSON, nullable=False),
+    Column("expression", Text),
+    # An event is a label on its apex frame that also has an onset and an offset.
+    Column("onset_frame", Integer),
+    Column("offset_frame", Integer),
+    Column("draw", Text, nullable=False),
+    _link("pick_id", "picks", nullable=True, index=True),
+    _link("round_id", "rounds", nullable=True),
+    _link("model_id", "models", nullable=True),
+    _link("import_id", "imports", nullable=True),
+    _link("undoes_id", "labels", nullable=True, index=True),
+    Column("sequence", Integer),
+    Column("milliseconds", Integer),
+    Column("suggestion_shown", Boolean),
+    _created_at(),
+    Index(None, "media_id", "frame"),
+    CheckConstraint("kind IN ('label', 'skip', 'undo')", name="kind"),
+    CheckConstraint("draw IN ('queried', 'uniform', 'browsed', 'imported')", name="draw"),
+    CheckConstraint("(kind = 'label') = (score IS NOT NULL OR expression IS NOT NULL)", name="content"),
+    CheckConstraint("(kind = 'undo') = (undoes_id IS NOT NULL)", name="undo"),
+    CheckConstraint("frame >= 0 AND onset_frame <= frame AND frame <= offset_frame", name="frames"),
+)
