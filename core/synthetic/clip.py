@@ -1,0 +1,29 @@
+"""A performance as a video file."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import av
+
+from core.synthetic.performance import FRAME_RATE, perform
+from core.synthetic.person import Person
+
+
+def write_clip(
+    path: Path, person: Person, frames: int, seed: int, *, size: int = 320, aus: Collection[int] | None = None
+) -> list[str]:
+    """Write an H.264 MP4 and return each frame's true score."""
+    if frames < 1 or size % 2:
+        raise ValueError(f"A clip needs at least one frame and an even size, not {frames} frames of size {size}.")
+    scores = []
+    with av.open(str(path), "w", format="mp4") as container:
+        # One thread gives the same bytes on any number of cores, and a study knows its media by their hash.
+        options = {"crf": "17", "preset": "veryfast", "g": str(2 * FRAME_RATE), "threads": "1"}
+        stream = container.add_stream("libx264", rate=FRAME_RATE, options=options)
+        stream.width = stream.height = size
+        stream.pix_fmt = "yuv420p"
+        for picture, score in perform(person, frames, seed, size=size, aus=aus):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+            scores.append(score)
+        container.mux(stream.encode())
+    return scores
