@@ -19,7 +19,7 @@ Points = Sequence[tuple[float, float]]
 EYE_X = 31.5
 MOUTH_Y = 66.0
 _FIELD_OF_VIEW = 272.0
-_CENTRE_Y = 12.0
+_CENTRE_Y = 8.0
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ class Canvas:
         steps = (np.arange(side, dtype=np.float32) - (side - 1) / 2) * pitch
         y = steps + _CENTRE_Y
         # Length stretches only what lies below the eyes, which keeps the irises round.
-        y = np.minimum(y, 12) / person.width + np.maximum(y - 12, 0) / person.length
+        nose_tip = 8 + 32 * person.length * person.nose_length
+        chin = 8 + 104 * person.length
+        y = np.interp(y, [8 - 400 * person.width, 8, nose_tip, chin, chin + 400], [-392, 8, 40, 112, 512])
+        y = y.astype(np.float32)
         return cls(np.zeros((side, side, 3), np.float32), steps / person.width, y[:, None], pitch)
 
     def span(self, left: float, top: float, right: float, bottom: float) -> tuple[slice, slice]:

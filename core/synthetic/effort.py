@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 
 from core.errors import InputError
 from core.facs import Codebook, parse_score
@@ -14,7 +13,6 @@ _SIDED_AUS = frozenset({1, 2, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, 20})
 DRAWN_AUS = _SIDED_AUS | {16, 17, 22, 23, 24, 25, 26, 27, 45}
 
 _STRENGTH = {"A": 0.25, "B": 0.48, "C": 0.7, "D": 0.86, "E": 1.0}
-_codebook = cache(Codebook.load)
 
 
 @dataclass(frozen=True)
@@ -27,13 +25,11 @@ class Effort:
     def of(cls, score: str) -> "Effort":
         """An action with no intensity is drawn at C."""
         on: dict[int, dict[int, float]] = {side: defaultdict(float) for side in SIDES}
-        for action in parse_score(score, _codebook()).actions:
-            if action.number == 0:
-                continue
-            sides = {"": SIDES, "L": (LEFT,), "R": (RIGHT,)}.get(action.prefix or "")
+        for action in parse_score(score, Codebook.load()).actions:
+            sides = {"": SIDES, "L": (LEFT,), "R": (RIGHT,)}.get(action.prefix)
             if sides is None or action.number not in (DRAWN_AUS if sides == SIDES else _SIDED_AUS):
                 raise InputError(
-                    f"A synthetic face cannot show {action.prefix or ''}{action.number}: "
+                    f"A synthetic face cannot show {action}: "
                     f"use AUs {sorted(DRAWN_AUS)}, with L or R only on {sorted(_SIDED_AUS)}."
                 )
             for side in sides:

@@ -5,8 +5,8 @@ import numpy as np
 from core.synthetic.canvas import EYE_X, Canvas, bell, ramp, rgb
 from core.synthetic.person import Person
 
-_HALF_WIDTH = 14.2
-_IRIS_RADIUS = 5.9
+_HALF_WIDTH = 13.8
+_IRIS_RADIUS = 6.1
 _IRIS_Y = -0.6
 _WHITE = rgb("#ece6e0")
 _PINK = rgb("#c98078")
@@ -19,11 +19,11 @@ def paint_eye(canvas: Canvas, person: Person, au: dict[int, float], side: int) -
     y = canvas.y
     outward = (side * canvas.x - EYE_X) / _HALF_WIDTH
     t = outward.clip(-1, 1)
-    corners = 0.5 - (1.1 + 0.7 * (1 - person.lid_fold)) * t
+    corners = 0.5 - (0.7 + 0.6 * (1 - person.lid_fold)) * t
     upper_arc = (1 - t**2) ** 0.85 * (1 - 0.2 * t)
     lower_arc = (1 - t**2) * (1 + 0.22 * t)
 
-    at_rest = 5.2 * person.eyes
+    at_rest = 5.4 * person.eyes
     rise = at_rest + au[5] * (9.8 - at_rest) - 1.1 * au[7] - 0.6 * au[6] - 0.7 * au[4] - 0.7 * au[9]
     fall = 4.5 * person.eyes * (1 - 0.72 * au[7]) * (1 - 0.5 * au[6]) * (1 - 0.25 * au[9]) * (1 - 0.12 * au[12])
     lower = corners + (fall + 0.4 * au[5]) * lower_arc

@@ -1,6 +1,6 @@
 """The wrinkles, furrows and bulges by which a coder tells the actions apart, placed on the skin at rest."""
 
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,14 +43,14 @@ _MARKS: dict[int, list[_Mark]] = {
     4: [
         _Furrow([(7, -35), (6.5, -25), (7, -17), (9.5, -9)], 0.6, 1.2),
         _Furrow([(11, -24), (16, -29), (24, -32)], 0.14, 1.5),
-        _Bulge(19, -17, 13, 9, 0.26),
+        _Bulge(19, -17, 13, 9, 0.19),
     ],
     6: [
-        _Furrow([(47, -1), (55, -4), (63, -9)], 0.36, 0.7),
-        _Furrow([(47, 2), (56, 2.5), (66, 2)], 0.42, 0.7),
-        _Furrow([(46, 5), (55, 9), (63, 14)], 0.36, 0.7),
+        _Furrow([(47, -1), (55, -4), (62, -8)], 0.28, 0.7),
+        _Furrow([(47, 2), (56, 2.5), (65, 2)], 0.34, 0.7),
+        _Furrow([(46, 5), (55, 9), (62, 14)], 0.28, 0.7),
         _Furrow([(16, 9), (27, 17), (41, 18), (54, 12)], 0.36, 1.1),
-        _Bulge(43, 33, 18, 15, 0.24),
+        _Bulge(43, 33, 18, 15, 0.17),
     ],
     7: [_Furrow([(17, 5), (25, 9), (36, 9.5), (47, 5)], 0.32, 0.7)],
     9: [
@@ -62,25 +62,25 @@ _MARKS: dict[int, list[_Mark]] = {
     ],
     10: [_Furrow([(14, 31), (23, 37), (30, 50), (33, 68)], 0.62, 1.4), _Bulge(31, 35, 12, 11, 0.17)],
     11: [_Furrow([(19, 38), (27, 46), (35, 55), (39, 62)], 0.62, 1.2), _Bulge(35, 43, 9, 8, 0.14)],
-    12: [_Furrow([(16, 35), (26, 47), (33, 63), (30, 84)], 0.46, 1.5), _Bulge(41, 40, 17, 17, 0.17)],
+    12: [_Furrow([(16, 35), (26, 47), (33, 63), (30, 84)], 0.46, 1.5), _Bulge(41, 40, 17, 17, 0.13)],
     14: [_Furrow([(28, 57), (32, 66), (29, 76)], 0.62, 1.2), _Bulge(34, 68, 4, 6, -0.3)],
     15: [_Furrow([(24, 64), (30, 71), (33, 85)], 0.42, 1.3), _Bulge(22, 77, 8, 7, 0.2)],
     16: [_Furrow([(-14, 88), (0, 88), (14, 87), (25, 83)], 0.17, 1.4)],
     17: [
         _Furrow([(-14, 86), (0, 83), (13, 86), (23, 97)], 0.36, 1.3),
         _Bulge(4, 97, 15, 11, 0.13),
-        *(_Bulge(x, y, 2, 1.7, -0.36) for x, y in _CHIN_PITS),
+        *(_Bulge(x, y, 2, 1.7, -0.28) for x, y in _CHIN_PITS),
     ],
     20: [_Furrow([(27, 52), (34, 68), (33, 90)], 0.3, 1.3), _Furrow([(38, 60), (41, 73), (39, 88)], 0.18, 1.1)],
     22: [_Bulge(5, 84, 16, 6, -0.15), _Bulge(33, 64, 9, 14, -0.12)],
     23: [
-        *(_Furrow([(x * 0.9, 54), (x, 60), (x, 66)], 0.26, 0.6) for x in (4, 10, 16)),
-        *(_Furrow([(x, 67), (x, 73), (x * 1.15, 80)], 0.26, 0.6) for x in (3, 9, 15)),
+        *(_Furrow([(x * 0.9, 54), (x, 60), (x, 66)], 0.19, 0.7) for x in (4, 10, 16)),
+        *(_Furrow([(x, 67), (x, 73), (x * 1.15, 80)], 0.19, 0.7) for x in (3, 9, 15)),
     ],
     24: [_Bulge(6, 60, 17, 6, 0.2), _Bulge(6, 76, 17, 7, 0.28), _Furrow([(26, 61), (28, 66), (26, 72)], 0.2)],
 }
 _AGE_MARKS: list[_Mark] = [
-    *(_Furrow([(-22, y), (0, y), (24, y - 1), (48, y + 3)], 0.045) for y in (-39, -47)),
+    *(_Furrow([(-22, y), (0, y), (24, y - 1), (48, y + 3)], 0.04) for y in (-39, -47)),
     _Furrow([(17, 7), (27, 14), (39, 15), (49, 11)], 0.11, 1.2),
     _Furrow([(17, 37), (26, 48), (33, 63), (34, 78)], 0.14, 2.0),
 ]
@@ -88,7 +88,7 @@ _AGE_MARKS: list[_Mark] = [
 
 def shade_age(canvas: Canvas, person: Person) -> None:
     """The lines that are there at rest, which a coder must not score."""
-    light = (0.25 + person.age) * _light(canvas, _AGE_MARKS)
+    light = (0.1 + 1.3 * person.age) * _light(canvas, _AGE_MARKS)
     canvas.shade(light + light[:, ::-1])
 
 
@@ -97,7 +97,7 @@ class Furrows:
 
     def __init__(self, canvas: Canvas, person: Person) -> None:
         self._depth = 0.95 + 0.25 * person.age
-        self._light_of = lru_cache(maxsize=None)(lambda au: _light(canvas, _MARKS[au]))
+        self._light_of = cache(lambda au: _light(canvas, _MARKS[au]))
 
     def shade(self, canvas: Canvas, effort: Effort) -> None:
         lights = [

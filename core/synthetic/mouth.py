@@ -11,7 +11,7 @@ from core.synthetic.person import Person
 _THROAT = rgb("#2a0e10")
 _TONGUE = rgb("#a8504f")
 _GUM = rgb("#b9625f")
-_ENAMEL = rgb("#f0e9db")
+_ENAMEL = rgb("#f6ecdc")
 _UPPER_GAPS = np.array([0, 8, 14, 19, 23, 26.5, 29.5, 32, 60])
 _LOWER_GAPS = np.array([0, 5.2, 10.6, 16, 20.5, 24.5, 28, 60])
 
@@ -41,8 +41,8 @@ def paint_mouth(canvas: Canvas, person: Person, effort: Effort) -> None:
         )
 
     skin = rgb(person.skin)
-    red = skin * np.float32([0.9, 0.64, 0.7]) * (1 + np.float32([0, 0.1, 0.08]) * (person.stubble + person.age))
-    creases = (0.025 + 0.09 * effort[23] + 0.04 * effort[22]) * np.sin(43 * t + 2 * np.sin(17 * t))
+    red = skin * np.array([0.87, 0.64, 0.7]) * (1 + np.array([0, 0.1, 0.08]) * (person.stubble + person.age))
+    creases = (0.025 + 0.05 * effort[23] + 0.04 * effort[22]) * np.sin(43 * t + 2 * np.sin(17 * t))
     sides = creases - 0.2 * t.clip(-1, 1) ** 2
 
     down = ((y - top) / (upper - top + 0.01)).clip(0, 1)
@@ -74,10 +74,10 @@ def _shape(x: np.ndarray, person: Person, effort: Effort) -> _Lips:
     oval = (1 - across**2) ** 0.65
     square = (1 - across**4) ** 0.8
 
-    middle = -1.2 * effort[12] - 4.2 * effort[17] + 0.8 * effort[20]
-    corner = -9 * sided(12) + 8 * sided(15) + 2.5 * sided(20) - 1.2 * sided(14)
+    middle = -1.2 * effort[12] - 3.6 * effort[17] + 0.8 * effort[20]
+    corner = -0.9 - 8.5 * sided(12) + 7.5 * sided(15) + 2.5 * sided(20) - 1.2 * sided(14)
     seam = MOUTH_Y + middle * (1 - across**2) + corner * across**2.3
-    seam += (0.7 * bell(t, 0.16) - 0.4 * bell(across - 0.35, 0.2)) * (1 - effort[24]) * (1 - effort[12])
+    seam += (0.6 * bell(t, 0.18) - 0.25 * bell(across - 0.35, 0.2)) * (1 - effort[24]) * (1 - effort[12])
     sneer = (5.5 * sided(10) + 3 * sided(9) + 1.2 * sided(11)) * square * (1 - 0.18 * bell(t, 0.25))
     pout = 6 * effort[16] * square
 
@@ -106,14 +106,14 @@ def _inside(canvas: Canvas, effort: Effort, t: np.ndarray, under_lip: np.ndarray
     inside = Canvas(np.empty_like(canvas.pixels), canvas.x, y, canvas.pitch)
     inside.pixels[...] = _THROAT
     bite = MOUTH_Y + 2.4 - (0.002 + 0.003 * effort[12]) * x**2
-    floor = bite + effort.jaw_drop * (1 - 0.0004 * x**2) - 0.3
-    inside.paint(_TONGUE, 0.8 * ramp(y - floor + 0.012 * -(x**2), -0.55 * effort.jaw_drop - 1, 1) * bell(x, 20))
-    for gaps, beyond, height, brightness in ((_LOWER_GAPS, y - floor, 8, 0.8), (_UPPER_GAPS, bite - y, 9.8, 1.0)):
+    floor = bite + effort.jaw_drop * (1 - 0.0004 * x**2) - 1.3
+    inside.paint(_TONGUE, 0.8 * ramp(y - floor - 0.012 * x**2, -0.55 * effort.jaw_drop - 1, 1) * bell(x, 20))
+    for gaps, beyond, height, brightness in ((_LOWER_GAPS, y - floor, 9, 0.8), (_UPPER_GAPS, bite - y, 9.8, 1.0)):
         # 0 in the middle of a tooth and 1 at its sides.
         edge = np.abs(np.interp(x, gaps, np.arange(len(gaps))).astype(np.float32) % 1 * 2 - 1)
         recess = brightness * (1 - 0.6 * ramp(x, 8, 34))
         inside.paint(_GUM * recess[:, None], canvas.cover(beyond - 3))
         crown = canvas.cover(beyond - 0.8 * edge**4) * canvas.cover(height - 2 * edge**3 - beyond)
-        inside.paint(_ENAMEL * (recess * (1 - 0.24 * edge**5))[:, None], crown)
+        inside.paint(_ENAMEL * (recess * (1 - 0.2 * edge**5))[:, None], crown)
     shadow = (1 - 0.4 * ramp(under_lip, 2.5, -0.5)) * (1 - 0.75 * ramp(np.abs(t), 0.62, 1))
     return inside.pixels * shadow[..., None]

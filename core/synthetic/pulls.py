@@ -17,12 +17,14 @@ class _Pull(NamedTuple):
     down: float
     width: float
     height: float
+    yields_to: int | None = None
 
 
 _PULLS = {
-    1: [_Pull(14, -20, 0, -8.5, 15, 19)],
-    2: [_Pull(46, -21, 0.5, -8.5, 18, 19)],
-    4: [_Pull(15, -18, -4.5, 5.5, 15, 14), _Pull(38, -21, -1, 3.2, 17, 12)],
+    1: [_Pull(14, -20, 0, -8.2, 14, 19)],
+    2: [_Pull(43, -21, 0.5, -8.5, 20, 19)],
+    # In 1+4 the inner corners still rise, which makes the brows oblique.
+    4: [_Pull(15, -19, -4.5, 5, 15, 14, yields_to=1), _Pull(34, -21, -1, 3.6, 20, 14)],
     6: [_Pull(42, 24, 1, -5, 19, 15)],
     7: [_Pull(31, 10, -0.5, -1.5, 14, 6)],
     9: [_Pull(14, 39, 1, -6, 13, 16), _Pull(12, -16, -1, 3.2, 13, 10)],
@@ -49,6 +51,8 @@ def pull_skin(canvas: Canvas, effort: Effort) -> None:
     for au, side, strength in effort.active():
         for pull in _PULLS.get(au, []):
             out, down = strength * pull.out, strength * pull.down
+            if pull.yields_to:
+                down *= 1 - effort.on[side][pull.yields_to]
             # Pixels fetch their colour, so a pull is centred where the skin arrives.
             rows.append(bell(y - pull.y - down, pull.height))
             columns.append(bell(side * x - pull.x - out, pull.width))

@@ -67,6 +67,8 @@ def _course(event: _Event, rng: np.random.Generator) -> list[dict[int, str]]:
     """Each frame's tokens by AU, from onset to offset."""
     peak = rng.choice([3, 4, 5], p=[0.4, 0.4, 0.2])
     peaks = {au: peak - rng.integers(2) * (peak > 3) for au in event}
+    if 7 in peaks:
+        peaks[7] = min(peaks[7], 4)  # 7E all but shuts the eye, and FACS does not allow it with 5
     shares = [0.55, *[1.0] * rng.integers(3, 6), *([0.7, 0.35] if rng.random() < 0.5 else [0.55])]
     return [
         {au: f"{prefix}{au}{_INTENSITIES[round(share * peaks[au]) - 1]}" for au, prefix in event.items()}
