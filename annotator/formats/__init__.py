@@ -1,0 +1,1 @@
+"""The files that labs bring and take away."""

@@ -1,0 +1,125 @@
+"""Turn a CSV, TSV or xlsx file into a header and numbered rows of text."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+import chardet
+import clevercsv
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from core.errors import InputError
+
+MAX_MEGABYTES = 100
+MAX_UNPACKED_MEGABYTES = 500
+MAX_HEADER_LINE = 100
+_SEPARATORS = ",;\t|"
+
+HeaderTest = Callable[[Sequence[str]], bool]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells are stripped, every row is as wide as the header, and empty rows are gone."""
+
+    header: list[str]
+    rows: list[tuple[int, list[str]]]  # each with its line as an editor or a spreadsheet shows it
+    separator: str | None  # None for a workbook
+
+
+def read_sheet(path: Path, is_header: HeaderTest) -> Sheet | None:
+    """The table under the first row that passes the test, or None if no row near the top does."""
+    try:
+        _check_size(path, path.stat().st_size, MAX_MEGABYTES, "")
+        return _read_workbook(path, is_header) if zipfile.is_zipfile(path) else _read_text(path, is_header)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened ({error.strerror or error}); check the path.") from error
+    except (CalamineError, zipfile.BadZipFile, UnicodeError) as error:
+        raise _unreadable(path) from error
+
+
+def _unreadable(path: Path) -> InputError:
+    return InputError(f"{path.name} is damaged or is not a table; save it again as CSV, TSV or xlsx.")
+
+
+def _check_size(path: Path, size: int, megabytes: int, state: str) -> None:
+    if size > megabytes * 10**6:
+        raise InputError(f"{path.name} is over the limit of {megabytes} MB{state}; split it into several files.")
+
+
+def _read_text(path: Path, is_header: HeaderTest) -> Sheet | None:
+    content = path.read_bytes()
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise _unreadable(path)
+    lines = io.StringIO(content.decode(encoding), newline="").readlines()
+    top = (re.split(f"[{_SEPARATORS}]", line) for line in lines[:MAX_HEADER_LINE])
+    start = next((index for index, cells in enumerate(top) if is_header(cells)), None)
+    if start is None:
+        return None
+    # The header alone is sniffed: below it, scores and lists of AUs are full of commas whatever the separator.
+    dialect = clevercsv.Sniffer().sniff(lines[start].strip(), delimiters=list(_SEPARATORS))
+    separator = (dialect and dialect.delimiter) or ","
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = [], start + 1
+    try:
+        for cells in reader:
+            rows.append((line, list(map(str.strip, cells))))
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path.name}, line {line}: a quoted cell is not properly closed; put its closing quote at its very end."
+        ) from error
+    return _sheet(path, rows, separator) if is_header(rows[0][1]) else None
+
+
+def _read_workbook(path: Path, is_header: HeaderTest) -> Sheet | None:
+    with zipfile.ZipFile(path) as archive:
+        _check_size(path, sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_MEGABYTES, " unpacked")
+    tables = {}
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        for tab in book.sheets_metadata:
+            if tab.visible == SheetVisibleEnum.Visible:
+                grid = _grid(book.get_sheet_by_name(tab.name, load_merged_cells=True))
+                start = next((index for index, cells in enumerate(grid[:MAX_HEADER_LINE]) if is_header(cells)), None)
+                if start is not None:
+                    tables[tab.name] = _sheet(path, enumerate(grid[start:], start + 1), None)
+    if len(tables) > 1:
+        raise InputError(f"{path.name} has a table on several sheets ({', '.join(tables)}); save each as its own file.")
+    return next(iter(tables.values()), None)
+
+
+def _grid(tab: CalamineSheet) -> list[list[str]]:
+    grid = [list(map(_cell_text, row)) for row in tab.to_python(skip_empty_area=False, preserve_errors=True)]
+    # A cell merged down a column holds its value once, but speaks for every row beside it.
+    for (top, left), (bottom, _) in tab.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return grid
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        # Never with an exponent: the number 1e+26 would pass for a score.
+        return format(Decimal(repr(cell)), "f").removesuffix(".0")
+    return cell.value if isinstance(cell, CellError) else str(cell).strip()
+
+
+def _sheet(path: Path, numbered: Iterable[tuple[int, list[str]]], separator: str | None) -> Sheet:
+    (_, header), *rows = (row for row in numbered if any(row[1]))
+    rows = [row for row in rows if row[1] != header]  # files joined end to end repeat it
+    # A separator that ends every row is harmless. One more in some rows means that their cells have shifted.
+    widest = max(len(header), min((len(cells) for _, cells in rows), default=0))
+    for line, cells in rows:
+        if len(cells) > widest or any(cells[len(header) :]):
+            raise InputError(
+                f"{path.name}, line {line}: the row has {len(cells)} cells but the header has {len(header)}; "
+                f"put quotes around any cell that contains {separator!r}."
+            )
+        cells[len(header) :] = [""] * (len(header) - len(cells))
+    return Sheet(header, rows, separator)
