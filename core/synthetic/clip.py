@@ -17,11 +17,11 @@ def write_clip(
         raise ValueError(f"A clip needs at least one frame and an even size, not {frames} frames of size {size}.")
     scores = []
     with av.open(str(path), "w", format="mp4") as container:
-        # One thread gives the same bytes on any number of cores, and a study knows its media by their hash.
-        options = {"crf": "17", "preset": "veryfast", "g": str(2 * FRAME_RATE), "threads": "1"}
-        stream = container.add_stream("libx264", rate=FRAME_RATE, options=options)
-        stream.width = stream.height = size
-        stream.pix_fmt = "yuv420p"
+        # A study knows its media by their hash, and x264's bytes vary with its threads and, left to use its
+        # processor-specific arithmetic, from run to run.
+        repeatable = {"threads": "1", "x264-params": "cpu-independent=1"}
+        options = {"crf": "17", "preset": "veryfast", "g": str(2 * FRAME_RATE), **repeatable}
+        stream = container.add_stream("libx264", FRAME_RATE, options, width=size, height=size, pix_fmt="yuv420p")
         for picture, score in perform(person, frames, seed, size=size, aus=aus):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
             scores.append(score)

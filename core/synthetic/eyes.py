@@ -25,7 +25,9 @@ def paint_eye(canvas: Canvas, person: Person, au: dict[int, float], side: int) -
 
     at_rest = 5.4 * person.eyes
     rise = at_rest + au[5] * (9.8 - at_rest) - 1.1 * au[7] - 0.6 * au[6] - 0.7 * au[4] - 0.7 * au[9]
-    fall = 4.5 * person.eyes * (1 - 0.72 * au[7]) * (1 - 0.5 * au[6]) * (1 - 0.25 * au[9]) * (1 - 0.12 * au[12])
+    fall = 4.5 * person.eyes * (1 - 0.72 * au[7]) * (1 - 0.6 * au[6]) * (1 - 0.25 * au[9]) * (1 - 0.12 * au[12])
+    if au[45]:
+        fall = min(fall, 2.2)
     lower = corners + (fall + 0.4 * au[5]) * lower_arc
     upper = lower if au[45] else corners - rise * upper_arc
 
@@ -34,10 +36,12 @@ def paint_eye(canvas: Canvas, person: Person, au: dict[int, float], side: int) -
     fold_height = max(at_rest + 1.4 + 1.7 * person.lid_fold, rise + 1.3) + lift
     fold = corners - 1 - (fold_height - 1) * (1 - (outward / 1.2).clip(-1, 1) ** 2) ** 0.8
     span = ramp(np.abs(outward), 1.25, 0.7)
-    light = -(0.12 + 0.2 * person.lid_fold) * (0.4 if au[45] else 1) * bell(y - fold, 0.8) - 0.1 * bell(
+    light = -(0.12 + 0.2 * person.lid_fold) * (0.15 if au[45] else 1) * bell(y - fold, 0.8) - 0.1 * bell(
         y - fold + 1, 2.5
     )
     light += 0.1 * bell(y - lower - 2, 1.3) - 0.07 * bell(y - lower - 4.5, 1.5) - 0.16 * bell(y - upper + 0.5, 1.8)
+    if au[45]:
+        light -= 0.14 * bell(y - upper, 5)
     canvas.shade(light * span)
 
     between = canvas.cover((1 - np.abs(outward)) * _HALF_WIDTH)
@@ -46,6 +50,7 @@ def paint_eye(canvas: Canvas, person: Person, au: dict[int, float], side: int) -
     canvas.paint(_eyeball(canvas, person, side, outward, y - upper), opening)
 
     lashes = (0.55 + 0.6 * ramp(outward, -0.9, 0.5)) * (1.15 - 0.5 * person.stubble - 0.2 * person.age)
+    lashes *= 1.5 if au[45] else 1
     canvas.paint(_LASH, 0.92 * bell(y - upper + 0.4 * lashes, lashes) * ramp(np.abs(outward - 0.06), 1.14, 0.85))
     canvas.paint(_LASH, 0.34 * bell(y - lower - 0.7, 0.6) * ramp(outward, -0.8, 0.4) * between)
 

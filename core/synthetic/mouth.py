@@ -42,6 +42,7 @@ def paint_mouth(canvas: Canvas, person: Person, effort: Effort) -> None:
 
     skin = rgb(person.skin)
     red = skin * np.array([0.87, 0.64, 0.7]) * (1 + np.array([0, 0.1, 0.08]) * (person.stubble + person.age))
+    red *= 1 - 0.15 * effort[24]
     creases = (0.025 + 0.05 * effort[23] + 0.04 * effort[22]) * np.sin(43 * t + 2 * np.sin(17 * t))
     sides = creases - 0.2 * t.clip(-1, 1) ** 2
 
@@ -92,7 +93,7 @@ def _shape(x: np.ndarray, person: Person, effort: Effort) -> _Lips:
         upper = lower = seam + 0.4 * jaw - 0.45 * sneer + 0.3 * pout
         skin_above, skin_below = 0.4 * sneer, 0.6 * pout
 
-    fullness = person.lips * (1 - 0.66 * effort[23]) * (1 - 0.72 * effort[24]) * (1 - 0.008 * jaw)
+    fullness = person.lips * (1 - 0.66 * effort[23]) * (1 - 0.66 * effort[24]) * (1 - 0.008 * jaw)
     fullness = fullness * (1 - 0.25 * sided(12)) * (1 - 0.32 * sided(20)) * (1 - 0.25 * sided(14))
     flare = 4.5 * effort[22] * oval
     bow = (1 - across**2) ** 0.95 * (1 - 0.22 * bell(t, 0.13))
