@@ -1,0 +1,57 @@
+"""The feature pyramid and transformer encoder that, on top of a trunk, make PTIR-50."""
+
+from itertools import pairwise
+
+import torch
+from timm.models.vision_transformer import Block
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from core.mafe.presets import Architecture
+
+
+class PyramidLayer(nn.Module):
+    """Self-attention at each width, after which each level is merged into the next wider one."""
+
+    def __init__(self, widths: tuple[int, ...], heads: int, drop_path: float) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(
+            Block(width, heads, mlp_ratio=2, qkv_bias=True, drop_path=drop_path) for width in widths
+        )
+        self.widen = nn.ModuleList(nn.Linear(narrow, wide) for wide, narrow in pairwise(widths))
+
+    def forward(self, levels: list[Tensor]) -> list[Tensor]:
+        levels = [block(tokens) for block, tokens in zip(self.blocks, levels, strict=True)]
+        for wide in reversed(range(len(self.widen))):
+            levels[wide] = levels[wide] + self.widen[wide](levels[wide + 1])
+        return levels
+
+
+class Pyramid(nn.Module):
+    """A trunk's (B, C, H, W) grid to the feature F and the attention Attn of Eq. 1, each (B, widths[0])."""
+
+    def __init__(self, channels: int, side: int, shape: Architecture, dropout: float, drop_path: float) -> None:
+        super().__init__()
+        width, tokens = shape.widths[0], side // shape.merge
+        self.merge = shape.merge
+        self.dropout = nn.Dropout(dropout)
+        self.embed = nn.Linear(channels * shape.merge**2, width)
+        self.embed_norm = nn.LayerNorm(width)
+        self.class_token = nn.Parameter(0.02 * torch.randn(1, 1, width))
+        self.position = nn.Parameter(0.02 * torch.randn(1, width, tokens, tokens))
+        self.narrow = nn.ModuleList(nn.Linear(width, narrow) for narrow in shape.widths[1:])
+        self.layers = nn.ModuleList(PyramidLayer(shape.widths, shape.heads, drop_path) for _ in range(shape.depth))
+        # With a learned scale, the cheapest way to lower Eq. 8 would be to shrink both features towards zero.
+        self.norm = nn.LayerNorm(width, elementwise_affine=False)
+
+    def forward(self, grid: Tensor) -> tuple[Tensor, Tensor]:
+        cells = F.pixel_unshuffle(self.dropout(grid), self.merge)
+        position: Tensor = self.position
+        if position.shape[2:] != cells.shape[2:]:
+            position = F.interpolate(position, cells.shape[2:], mode="bilinear")
+        tokens = self.embed_norm(self.embed(cells.flatten(2).mT)) + position.flatten(2).mT
+        tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1), tokens], 1)
+        levels = [tokens, *(narrow(tokens).to(tokens.dtype) for narrow in self.narrow)]
+        for layer in self.layers:
+            levels = layer(levels)
+        return self.norm(levels[0][:, 0]), self.norm(levels[0][:, 1:].mean(1))
