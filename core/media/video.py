@@ -106,7 +106,7 @@ class Video:
 def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         options = {"format_whitelist": _CONTAINERS}
-        with av.open(f"file:{path}", container_options=options, metadata_errors="replace") as container:
+        with av.open(f"file:{path}", container_options=options) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, VideoStream) or stream.codec_context is None:
                 raise InputError("it holds no video that can be decoded; convert it to H.264 MP4")
