@@ -1,23 +1,23 @@
 """A video whose frames are numbered by their sorted timestamps, whatever its header claims."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
-from av.container import InputContainer
-from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from core.errors import InputError
-from core.media.kinds import Picture, check_size
+from core.media.kinds import Picture
+from core.media.stream import Stream
 
-# Naming the containers keeps out playlists, which would have FFmpeg open other files and addresses.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,mxf,ogg"
+_Numbered = Generator[tuple[int, av.VideoFrame], None, None]
+
+_MOST_REORDERED = 16
+"""H.264 and HEVC hold back at most this many frames."""
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,28 @@ class Video:
 
     @classmethod
     def index(cls, path: Path) -> "Video":
-        """Number the frames from the packets alone, without decoding."""
+        """Number the frames from the packets, decoding only as far as the first picture."""
         shown, keyframes = [], []
-        with _opened(path) as (container, stream):
-            check_size(stream.width, stream.height)
-            for packet in _packets(container, stream):
-                stamp = packet.dts if packet.pts is None else packet.pts
-                if stamp is None:
-                    continue
-                if packet.is_keyframe:
-                    keyframes.append(stamp)
-                if not packet.is_discard:
-                    shown.append(stamp)
-            if not shown or not keyframes or stream.time_base is None:
-                raise InputError("it holds no frames; check that the file was copied whole")
-            counted = bool(stream.codec_context.has_b_frames) and shown == sorted(shown)
-            return cls(path, np.unique(shown), float(stream.time_base), np.unique(keyframes), counted)
+        with Stream.open(path) as stream:
+            for packet in stream.packets():
+                if packet.pts is not None and packet.is_keyframe:
+                    keyframes.append(packet.pts)
+                if packet.pts is not None and not packet.is_discard:
+                    shown.append(packet.pts)
+            counted = bool(stream.video.codec_context.has_b_frames) and shown == sorted(shown)
+            tick = float(stream.video.time_base)
+        if keyframes != sorted(keyframes):
+            raise InputError(
+                "its clock starts again partway, as when recordings are joined end to end; "
+                "add the recordings separately, or convert it to H.264 MP4"
+            )
+        video = cls(path, np.sort(shown), tick, np.unique(keyframes), counted)
+        with closing(video._from_start()) as decoded:
+            first = next(decoded, None) if shown else None
+        if first is None:
+            raise InputError("it holds no frames; check that the file was copied whole")
+        # A recording that was cut may open with frames that rest on ones it no longer has. No player shows them.
+        return replace(video, timestamps=video.timestamps[first[0] :])
 
     @property
     def times(self) -> NDArray[np.float64]:
@@ -57,79 +63,81 @@ class Video:
         return (self.timestamps - self.timestamps[0]) * self.tick
 
     def read(self, frames: Sequence[int]) -> Iterator[tuple[int, Picture]]:
-        """Yield the pictures of the given rising frame numbers, leaving out any that cannot be decoded."""
-        with _opened(self.path) as (container, stream):
+        """Yield the pictures of the given frame numbers, leaving out any that cannot be decoded.
+
+        Rising numbers are quickest: each frame is then decoded at most once.
+        """
+        with Stream.open(self.path) as stream:
             decoded: Iterator[tuple[int, av.VideoFrame]] = iter(())
-            at, frame = -1, None
+            at, frame, before, key_before = -1, None, len(self.timestamps), 0
             for wanted in frames:
-                key = max(bisect_right(self.keyframes, self.timestamps[wanted]) - 1, 0)
-                if frame is None or self.keyframes[key] > self.timestamps[min(at + 1, wanted)]:
-                    decoded, at = self._decode_from(container, stream, key, wanted), -1
+                key = int(np.searchsorted(self.keyframes, self.timestamps[wanted], "right")) - 1
+                # Decoding on is quicker than seeking, unless it has stopped or is still short of a later keyframe.
+                if wanted < before or (
+                    key > key_before and (frame is None or self._number(self.keyframes[key]) > at + 1)
+                ):
+                    decoded, at = self._from_key(stream, key, wanted), -1
                 while at < wanted:
                     at, frame = next(decoded, (len(self.timestamps), None))
                 if at == wanted and frame is not None:
-                    yield at, _upright(frame, stream.sample_aspect_ratio)
+                    yield at, stream.upright(frame)
+                before, key_before = wanted, key
 
-    def _decode_from(
-        self, container: InputContainer, stream: VideoStream, key: int, wanted: int
-    ) -> Iterator[tuple[int, av.VideoFrame]]:
+    def _number(self, stamp: int) -> int:
+        return int(np.searchsorted(self.timestamps, stamp))
+
+    def _from_key(self, stream: Stream, key: int, wanted: int) -> _Numbered:
         """Decode from a keyframe, backing off while the first picture lies past the one wanted."""
         for earlier in range(key, 0, -1):
-            container.seek(int(self.keyframes[earlier]), stream=stream)
-            decoded = self._numbered(container, stream)
+            seek = int(self.keyframes[earlier])
+            decoded = self._numbered(stream, seek, self._count_from(stream, seek))
             first = next(decoded, None)
-            if first is not None and first[0] <= wanted:
+            if first is not None and first[0] <= wanted and not self._shares_stamp(first[0]):
                 yield first
                 yield from decoded
                 return
+        yield from self._from_start()
+
+    def _shares_stamp(self, frame: int) -> bool:
+        """Frames with one timestamp can be told apart only by decoding through them all."""
+        return frame + 1 < len(self.timestamps) and self.timestamps[frame + 1] == self.timestamps[frame]
+
+    def _from_start(self) -> _Numbered:
         # Some containers cannot seek to their first keyframe, but every one opens there.
-        with _opened(self.path) as opened:
-            yield from self._numbered(*opened)
+        start = None
+        if self.counted:
+            with Stream.open(self.path) as stream:
+                start = self._count_from(stream, None)
+        with Stream.open(self.path) as stream:
+            yield from self._numbered(stream, None, start)
 
-    def _numbered(self, container: InputContainer, stream: VideoStream) -> Iterator[tuple[int, av.VideoFrame]]:
-        number = None
-        for packet in _packets(container, stream):
-            with suppress(av.InvalidDataError):  # One damaged packet costs its own frames only.
-                for frame in packet.decode():
-                    if self.counted and number is not None:
-                        number += 1
-                    elif frame.pts is not None:
-                        number = int(np.searchsorted(self.timestamps, frame.pts))
-                        if number == len(self.timestamps) or self.timestamps[number] != frame.pts:
-                            continue
-                    else:
-                        continue
+    def _count_from(self, stream: Stream, seek: int | None) -> int | None:
+        """The number of the first picture decoded from here, where frames are counted.
+
+        The decoder drops frames that rest on some before the keyframe, so this counts back from a little way past them.
+        """
+        if not self.counted:
+            return None
+        last, pictures = 0, 0
+        for packet in stream.packets(seek):
+            frames = stream.decode(packet)
+            if frames is None or packet.pts is None:
+                break
+            last, pictures = self._number(packet.pts), pictures + len(frames)
+            if pictures > _MOST_REORDERED:
+                break
+        return last + 1 - pictures - len(stream.decode(None) or ())
+
+    def _numbered(self, stream: Stream, seek: int | None, start: int | None) -> _Numbered:
+        following = start or 0
+        for packet in chain(stream.packets(seek), [None]):
+            frames = stream.decode(packet)
+            if frames is None and self.counted:
+                return  # The count is lost until the next keyframe. Elsewhere, damage costs only its own frames.
+            for frame in frames or ():
+                number = following
+                if not self.counted and frame.pts is not None:
+                    number = max(self._number(frame.pts), following)
+                if number < len(self.timestamps) and (self.counted or self.timestamps[number] == frame.pts):
+                    following = number + 1
                     yield number, frame
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    try:
-        options = {"format_whitelist": _CONTAINERS}
-        with av.open(f"file:{path}", container_options=options) as container:
-            stream = container.streams.best("video")
-            if not isinstance(stream, VideoStream) or stream.codec_context is None:
-                raise InputError("it holds no video that can be decoded; convert it to H.264 MP4")
-            yield container, stream
-    except av.FFmpegError as error:
-        raise InputError(
-            f"it cannot be read as a video ({error.strerror}); check that it plays, or convert it to H.264 MP4"
-        ) from error
-
-
-def _packets(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet]:
-    with suppress(av.InvalidDataError):  # A truncated file keeps its good frames.
-        yield from container.demux(stream)
-
-
-def _upright(frame: av.VideoFrame, pixel_shape: Fraction | None) -> Picture:
-    picture = frame.to_ndarray(format="rgb24", width=round(frame.width * (pixel_shape or 1)))
-    matrix = frame.side_data.get("DISPLAYMATRIX")
-    if matrix is not None:
-        # The matrix sends (x, y) to (ax + cy, bx + dy); its signs hold mirroring as well as rotation.
-        a, b, _, c, d = np.frombuffer(bytes(matrix), dtype=np.int32)[:5].tolist()
-        if abs(b) > abs(a):
-            picture, a, d = picture.swapaxes(0, 1), c, b
-        picture = picture[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
-    # PyAV pads its rows, which dlib misreads.
-    return np.ascontiguousarray(picture, dtype=np.uint8)
