@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import dropwhile
 from pathlib import Path
 
 import av
@@ -42,16 +41,19 @@ class Stream:
             ) from error
 
     def packets(self, seek: int | None = None) -> Iterator["av.Packet[VideoStream]"]:
-        """From the next keyframe, or from one near a timestamp."""
+        """From the first keyframe, or from one no earlier than a timestamp. Some containers overshoot."""
         if seek is not None:
             self.container.seek(seek, stream=self.video)
         # AVI holds no presentation times, and FFmpeg's guess for these codecs is the next frame's.
         guessed = self.container.format.name == "avi" and self.video.codec_context.name in ("h264", "hevc")
+        started = False
         with suppress(av.InvalidDataError):  # A truncated file keeps its good frames.
-            for packet in dropwhile(lambda packet: not packet.is_keyframe, self.container.demux(self.video)):
+            for packet in self.container.demux(self.video):
                 if guessed or packet.pts is None:
                     packet.pts = packet.dts
-                if packet.size:
+                # In a file that lost its index, a seek may land far too early.
+                started |= packet.is_keyframe and (seek is None or (packet.pts is not None and packet.pts >= seek))
+                if started and packet.size:
                     yield packet
 
     def decode(self, packet: "av.Packet[VideoStream] | None") -> list[av.VideoFrame] | None:

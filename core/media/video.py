@@ -43,6 +43,8 @@ class Video:
                 if packet.pts is not None and not packet.is_discard:
                     shown.append(packet.pts)
             counted = bool(stream.video.codec_context.has_b_frames) and shown == sorted(shown)
+            if stream.video.codec_context.pix_fmt == "pal8":
+                del keyframes[1:]  # A seek would skip the palette, which is sent only when it changes.
             tick = float(stream.video.time_base)
         if keyframes != sorted(keyframes):
             raise InputError(
@@ -135,9 +137,9 @@ class Video:
             if frames is None and self.counted:
                 return  # The count is lost until the next keyframe. Elsewhere, damage costs only its own frames.
             for frame in frames or ():
-                number = following
-                if not self.counted and frame.pts is not None:
-                    number = max(self._number(frame.pts), following)
+                if frame.pts is None:
+                    raise InputError("some of its frames have no time, so cannot be numbered; convert it to H.264 MP4")
+                number = following if self.counted else max(self._number(frame.pts), following)
                 if number < len(self.timestamps) and (self.counted or self.timestamps[number] == frame.pts):
                     following = number + 1
                     yield number, frame

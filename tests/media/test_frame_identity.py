@@ -6,7 +6,7 @@ import pytest
 
 from core.errors import InputError
 from core.media import open_media
-from tests.media.numbered import TICK, h264, hevc, number_in, picture_of, remux, write_video
+from tests.media.numbered import HEIGHT, TICK, WIDTH, h264, hevc, number_in, picture_of, remux, write_video
 
 FRAMES = 50
 UNEVEN = np.cumsum([0, *np.random.default_rng(0).choice([1, 1, 2, 7], FRAMES - 1)]).tolist()
@@ -100,6 +100,23 @@ def test_recordings_joined_end_to_end_are_refused_rather_than_interleaved(tmp_pa
     (tmp_path / "both.ts").write_bytes(first.read_bytes() + second.read_bytes())
     with pytest.raises(InputError, match="joined end to end"):
         open_media(tmp_path / "both.ts")
+
+
+def test_frames_without_times_are_refused_rather_than_skipped(tmp_path):
+    # A program stream stamps only the first of the frames that share one of its packets.
+    path = write_video(tmp_path / "clip.mpg", **CODINGS["h264-b"])
+    with pytest.raises(InputError, match="have no time"):
+        shown(video := open_media(path), range(len(video.times)))
+
+
+def test_a_palette_is_not_lost_by_seeking(tmp_path):
+    greys = np.column_stack([np.full(256, 255), *[np.arange(256)[::-1]] * 3]).astype(np.uint8)
+    with av.open(tmp_path / "clip.avi", "w") as container:
+        stream = container.add_stream("rawvideo", 25, width=WIDTH, height=HEIGHT, pix_fmt="pal8")
+        for number in range(25):
+            frame = av.VideoFrame.from_ndarray((255 - picture_of(number)[..., 0], greys), format="pal8")
+            container.mux(stream.encode(frame))
+    assert_shows(open_media(tmp_path / "clip.avi"), range(25))
 
 
 def test_frames_that_share_a_timestamp_are_all_counted(tmp_path):
