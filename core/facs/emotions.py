@@ -30,7 +30,7 @@ def expression_name(text: str) -> str:
     """The member of EXPRESSIONS that the text names. Numbers are refused, since every data set has its own order."""
     name = _NAMES.get(text.strip().casefold())
     if name is None:
-        raise InputError(f'"{text.strip()}" is not an expression; use one of {", ".join(EXPRESSIONS)}.')
+        raise InputError(f'"{" ".join(text.split())}" is not an expression; use one of {", ".join(EXPRESSIONS)}.')
     return name
 
 
