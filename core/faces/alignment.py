@@ -64,7 +64,14 @@ class Placement:
     def to_face(self, points: Points) -> Points:
         return (points - self.origin) / self.axis
 
-    def cut(self, picture: Picture, pixels: int) -> Picture:
+    @classmethod
+    def filling(cls, picture: Picture) -> "Placement":
+        """The largest square in the middle of a picture."""
+        height, width = picture.shape[:2]
+        side = min(height, width)
+        return cls(complex(width - side, height - side) / 2, side)
+
+    def cut(self, picture: Picture, pixels: int, resample: Image.Resampling = Image.Resampling.BICUBIC) -> Picture:
         """This square of the picture, upright. Beyond the picture's edge, the edge is repeated."""
         step = max(int(self.size / pixels), 1)
         corners = self.to_picture(np.array([0, 1, 1j, 1 + 1j]))
@@ -75,12 +82,23 @@ class Placement:
         source = Image.fromarray(around).reduce(step)
         axis, origin = self.axis / (pixels * step), (self.origin - complex(left, top)) / step
         matrix = (axis.real, -axis.imag, origin.real, axis.imag, axis.real, origin.imag)
-        return np.asarray(source.transform((pixels, pixels), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR))
+        return np.asarray(source.transform((pixels, pixels), Image.Transform.AFFINE, matrix, resample))
 
 
 def face_square(landmarks: Points) -> Placement:
     """The square that models see: from forehead to dropped jaw."""
     return Placement.of(landmarks).widened(0.11, down=0.03)
+
+
+def network_square(picture: Picture, landmarks: Points, cropped: bool) -> Placement:
+    """The square that networks see. A tight crop is taken as it is: turning it would bring in smeared edges."""
+    square, whole = face_square(landmarks), Placement.filling(picture)
+    return whole if cropped and square.size > 0.85 * whole.size else square
+
+
+def five_points(landmarks: Points) -> Points:
+    """The eye centres, the tip of the nose and the mouth corners, each pair from the picture's left."""
+    return np.array([landmarks[36:42].mean(), landmarks[42:48].mean(), *landmarks[[30, 48, 54]]])
 
 
 def bounding_boxes(landmarks: Points) -> NDArray[np.int64]:

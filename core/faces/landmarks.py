@@ -15,6 +15,7 @@ from core.weights import landmarks_file
 _SEARCH_PIXELS = 720 * 540
 """Pictures are searched at about this size first, where the detector sees faces from 70 pixels wide."""
 _CLOSE_SEARCH_PIXELS = 1920 * 1080
+_QUICK = Image.Resampling.BILINEAR
 _TILTS = (math.radians(30), math.radians(-30))
 
 
@@ -43,8 +44,8 @@ def detect(picture: Picture, *, thorough: bool = False) -> list[Placement]:
 
 
 def _search(image: Image.Image, scale: float, tilt: float) -> list[Placement]:
-    seen = image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.BILINEAR)
-    seen = seen.rotate(math.degrees(tilt), Image.Resampling.BILINEAR)
+    seen = image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), _QUICK)
+    seen = seen.rotate(math.degrees(tilt), _QUICK)
     turn, middle, seen_middle = cmath.rect(1 / scale, tilt), complex(*image.size) / 2, complex(*seen.size) / 2
     return [
         Placement(middle + turn * (complex(box.left(), box.top()) - seen_middle), turn * box.width())
@@ -54,7 +55,7 @@ def _search(image: Image.Image, scale: float, tilt: float) -> list[Placement]:
 
 def confidence(picture: Picture, face: Placement) -> float:
     """The detector's margin for a face at this very place: above 0 it would be found unaided."""
-    _, margins, _ = _detector().run(face.widened(0.15).cut(picture, 96), 0, -1.0)
+    _, margins, _ = _detector().run(face.widened(0.15).cut(picture, 96, _QUICK), 0, -1.0)
     return float(max(margins, default=-1.0))
 
 
@@ -72,7 +73,7 @@ def _fit_once(picture: Picture, face: Placement) -> Points:
     """The mean of the fits to the face and to its mirror image, which jitters less and favours neither side."""
     pixels, inset = 192, 32
     square = face.widened(inset / (pixels - 2 * inset))
-    upright = square.cut(picture, pixels)
+    upright = square.cut(picture, pixels, _QUICK)
     box = dlib.rectangle(inset, inset, pixels - inset - 1, pixels - inset - 1)
     direct, mirrored = (
         np.array([complex(point.x + 0.5, point.y + 0.5) for point in _predictor()(view, box).parts()]) / pixels
@@ -83,11 +84,9 @@ def _fit_once(picture: Picture, face: Placement) -> Points:
 
 def fit_cropped(picture: Picture) -> Points:
     """68 landmarks of a picture that is known to be one face, whether or not the detector can see it."""
-    height, width = picture.shape[:2]
-    side = min(height, width)
-    whole = Placement(complex(width - side, height - side) / 2, side)
+    whole = Placement.filling(picture)
     around = whole.widened(0.15)
-    found = detect(around.cut(picture, 160))
+    found = detect(around.cut(picture, 160, _QUICK))
     if found and found[0].size > 160 / 3:
         origin = around.origin + around.axis * found[0].origin / 160
         return fit_landmarks(picture, Placement(origin, around.axis * found[0].axis / 160))

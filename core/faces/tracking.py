@@ -20,6 +20,8 @@ class Sighting:
     run: int
     """Shared by the sightings of one face for as long as it is followed without a break."""
     landmarks: Points
+    confidence: float
+    """The detector's margin. Near or below 0, the face is partly hidden or turned away."""
 
 
 class Tracker:
@@ -48,11 +50,11 @@ class Tracker:
             return None
         landmarks = fit_landmarks(picture, near)
         face = Placement.of(landmarks)
-        if self._is_followed(face) or confidence(picture, face) < margin:
+        if self._is_followed(face) or (seen := confidence(picture, face)) < margin:
             return None
         run = next(self._runs) if run is None else run
         self._following[run] = face
-        return Sighting(run, landmarks)
+        return Sighting(run, landmarks, seen)
 
     def _is_followed(self, face: Placement) -> bool:
         return any(face.apart(other) < SAME_PLACE for other in self._following.values())

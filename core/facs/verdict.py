@@ -1,0 +1,44 @@
+"""What several labels on one face come to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from core.facs.codebook import Action, Codebook
+from core.facs.score import Score, presence
+
+
+@dataclass(frozen=True)
+class Verdict:
+    actions: dict[int, tuple[Action, ...]] = field(default_factory=dict)
+    """By AU: empty if absent. An AU that is not a key is unknown."""
+    expression: str | None = None
+
+    @property
+    def score(self) -> Score:
+        return Score(action for actions in self.actions.values() for action in actions)
+
+    def corrected(
+        self, score: Score | None, coded_aus: Iterable[int], expression: str | None, codebook: Codebook
+    ) -> "Verdict":
+        """After a later label by the same coder, which replaces only what it looked for."""
+        actions = self.actions
+        if score is not None:
+            looked_for = score.numbers.union(coded_aus)
+            actions = {au: seen for au, seen in actions.items() if au not in looked_for} | {
+                au: tuple(action for action in score.actions if action.number == au) if present else ()
+                for au, present in presence(score, looked_for, codebook).items()
+            }
+        return Verdict(actions, expression or self.expression)
+
+
+def agreed(verdicts: list[Verdict]) -> Verdict:
+    """Several coders' verdicts as one. Where they differ on presence it is unknown; intensity is the last coder's."""
+    if len(verdicts) == 1:
+        return verdicts[0]
+    actions = {au: seen for verdict in verdicts for au, seen in verdict.actions.items()}
+    disputed = {au for verdict in verdicts for au, seen in verdict.actions.items() if bool(seen) != bool(actions[au])}
+    expressions = {verdict.expression for verdict in verdicts} - {None}
+    return Verdict(
+        {au: seen for au, seen in actions.items() if au not in disputed},
+        expressions.pop() if len(expressions) == 1 else None,
+    )

@@ -1,0 +1,29 @@
+"""The three blocks of raw features that are stored for every face."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.faces.alignment import Placement, Points, face_square, network_square
+from core.features import embedding, hog
+from core.media.kinds import Picture
+
+EXTRACTOR = "faces-1"
+"""Names all that shapes a description. Descriptions and models made under another name are never mixed with these."""
+
+DESCRIPTION = np.dtype(
+    [
+        ("landmarks", "<c8", 68),  # in the picture's pixels
+        ("shape", "<c8", 68),  # in face coordinates
+        ("hog", "<f2", hog.LENGTH),
+        ("embedding", "<f2", (len(embedding.BANDS), embedding.WIDTH)),
+    ]
+)
+Descriptions = NDArray[np.void]
+
+
+def describe(picture: Picture, landmarks: Points, cropped: bool = False) -> Descriptions:
+    """An array of one DESCRIPTION."""
+    aligned, seen = face_square(landmarks), network_square(picture, landmarks, cropped)
+    face = aligned.cut(picture, embedding.PIXELS)
+    tokens = embedding.embed(face if seen == aligned else seen.cut(picture, embedding.PIXELS))
+    return np.array([(landmarks, Placement.of(landmarks).to_face(landmarks), hog.hog(face), tokens)], DESCRIPTION)

@@ -1,0 +1,64 @@
+"""A description folded about the face's midline, and which of its values belong to each region.
+
+Folding adds the two halves of the face together, which cancels most of what a turn of the head or light from one side
+does, and lets a label on one side teach both. Their difference is kept apart, for telling left from right.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.faces.alignment import MIRRORED
+from core.features import embedding, hog
+from core.features.description import Descriptions
+
+Matrix = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class _Region:
+    landmarks: NDArray[np.intp]
+    top: float
+    bottom: float
+    left: float
+    bands: range
+
+
+_REGIONS = {
+    "eyes": _Region(np.r_[17:31, 36:48], 0, 0.56, 0.05, range(2)),
+    "nose": _Region(np.r_[21, 22, 27:36, 39, 42, 49:54], 0.2, 0.72, 0.22, range(1, 3)),
+    "mouth": _Region(np.r_[4:13, 31:36, 48:68], 0.5, 1, 0.15, range(2, 5)),
+}
+REGIONS = tuple(_REGIONS)
+SIDES = "sides"
+
+_X, _Y, _CELL = hog.cell_centres()
+_LEFT = np.flatnonzero(_X < 0.5)
+_RIGHT = hog.mirrored_indices()[_LEFT]
+_CELL_WEIGHT = np.where(_CELL[_LEFT] > _CELL.min(), 2, 1).astype(np.float32)  # Coarse cells are fewer and steadier.
+_SIZES = (136, len(_LEFT), len(embedding.BANDS) * embedding.WIDTH, 136, len(_LEFT))
+_SHAPE, _HOG, _EMBEDDING, _SHAPE_SIDES, _HOG_SIDES = np.split(np.arange(sum(_SIZES)), np.cumsum(_SIZES[:-1]))
+WIDTH = sum(_SIZES)
+
+
+def fold(faces: Descriptions) -> Matrix:
+    """N x WIDTH."""
+    shape, mirrored = faces["shape"], 1 - faces["shape"][:, MIRRORED].conj()
+    left, right = (faces["hog"].take(half, axis=1) * _CELL_WEIGHT for half in (_LEFT, _RIGHT))
+    both, apart = (np.ascontiguousarray(points).view(np.float32) for points in (shape + mirrored, shape - mirrored))
+    tokens = faces["embedding"].reshape(len(faces), _SIZES[2])
+    return np.hstack([both, left + right, tokens, apart, left - right], dtype=np.float32)
+
+
+def blocks() -> dict[str, dict[str, NDArray[np.intp]]]:
+    """For each region, and for SIDES, the columns of each block of features."""
+    columns = {}
+    for name, region in _REGIONS.items():
+        inside = (region.top <= _Y) & (region.bottom >= _Y) & (region.left <= _X)
+        columns[name] = {
+            "shape": _SHAPE.reshape(68, 2)[region.landmarks].ravel(),
+            "hog": _HOG[inside[_LEFT]],
+            "embedding": _EMBEDDING.reshape(-1, embedding.WIDTH)[region.bands].ravel(),
+        }
+    return columns | {SIDES: {"shape": _SHAPE_SIDES, "hog": _HOG_SIDES[_X[_LEFT] > 0.15]}}
