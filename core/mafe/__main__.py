@@ -34,7 +34,9 @@ def main() -> None:
     if arguments.weights:
         preset = preset.with_weights_folder(arguments.weights)
     try:
-        train(Bundle.load(arguments.bundle), preset, arguments.folder, start_from=arguments.start_from, on_progress=show)
+        train(
+            Bundle.load(arguments.bundle), preset, arguments.folder, start_from=arguments.start_from, on_progress=show
+        )
     except InputError as error:
         sys.exit(str(error))
 

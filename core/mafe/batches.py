@@ -18,12 +18,14 @@ Batch = dict[str, Tensor]
 class Batches:
     """`batches[step]` is this process's share. All are one size: an epoch's last batch is topped up from its first."""
 
-    def __init__(self, bundle: Bundle, preset: Preset, cache: TrunkCache | None = None) -> None:
+    def __init__(self, bundle: Bundle, preset: Preset, cache: TrunkCache | None = None, known: int = 0) -> None:
+        """`known` is the number of faces behind the model that this run starts from."""
         self.bundle, self.preset, self.cache = bundle, preset, cache
         self.size = processes() * math.ceil(min(preset.batch_size, len(bundle)) / processes())
         self.per_epoch = math.ceil(len(bundle) / self.size)
         # A floor for small sets, but a handful of faces need not be seen hundreds of times.
-        self.epochs = max(preset.epochs, min(math.ceil(preset.min_steps / self.per_epoch), 4 * preset.epochs))
+        epochs = max(preset.epochs, min(math.ceil(preset.min_steps / self.per_epoch), 4 * preset.epochs))
+        self.epochs = math.ceil(epochs * max(preset.warm_share, 1 - known / len(bundle)))
 
     def __len__(self) -> int:
         return self.epochs * self.per_epoch

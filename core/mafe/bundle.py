@@ -19,6 +19,13 @@ UNKNOWN = -1
 _ARRAYS = ("faces", "points", "aus", "expressions")
 
 
+def five_points(landmarks: np.ndarray) -> np.ndarray:
+    """From dlib's (..., 68) landmarks as x + iy, the (..., 5, 2) points that place the crops."""
+    parts = (slice(36, 42), slice(42, 48), [30], [48], [54])
+    points = np.stack([landmarks[..., part].mean(-1) for part in parts], -1)
+    return np.stack([points.real, points.imag], -1).astype(np.float32)
+
+
 def check_faces(faces: np.ndarray) -> None:
     shape = faces.shape
     if faces.dtype != np.uint8 or len(shape) != 4 or shape[1] != shape[2] or shape[3] not in (1, 3):

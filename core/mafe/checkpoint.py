@@ -50,7 +50,9 @@ class Checkpoint:
             owners.setdefault(owner, {})[name] = value
         self.network.load_state_dict(self.network.state_dict() | owners.pop("network"))
         optimiser = self.learner.optimiser
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(key): state for key, state in owners.items()}})
+        optimiser.load_state_dict(
+            optimiser.state_dict() | {"state": {int(key): state for key, state in owners.items()}}
+        )
         # The fused optimiser needs its moments laid out like their parameters, which may be channels-last.
         for parameter, state in optimiser.state.items():
             for name in ("exp_avg", "exp_avg_sq"):

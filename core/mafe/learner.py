@@ -18,6 +18,7 @@ from core.mafe.devices import half_precision, is_out_of_memory, processes, rank
 from core.mafe.losses import loss_terms
 from core.mafe.network import Network
 from core.mafe.presets import Preset
+from core.mafe.trunks import TrunkNetwork
 from core.mafe.views import Views
 
 _WARM_UP = 0.08  # of the steps
@@ -81,14 +82,14 @@ class Learner:
         half = half_precision(device) if cuda and preset.mixed_precision else None
         self.objective: nn.Module = Objective(network, preset, au_codes, half).to(device).train()
         if cuda:
-            self.objective.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self.objective.to(memory_format=torch.channels_last)
         if _should_compile(preset, steps, device):
             _compile(network)
         if processes() > 1:
             synced = nn.SyncBatchNorm.convert_sync_batchnorm(self.objective) if cuda else self.objective
             self.objective = DistributedDataParallel(synced)
         self.parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        self.optimiser = torch.optim.AdamW(_parameter_groups(network, preset), fused=cuda)
+        self.optimiser = torch.optim.AdamW(_parameter_groups(network, preset), fused=device.type != "mps")
         self.scaler = torch.amp.GradScaler("cuda", enabled=half == torch.float16)
         self.pieces = 1
         self.record = cuda and processes() == 1
@@ -145,12 +146,11 @@ def schedule(step: int, steps: int) -> float:
 def _parameter_groups(network: Network, preset: Preset) -> list[dict[str, Any]]:
     groups = []
     for part in network.children():
-        is_trunk = part in (network.trunk, network.detail)
-        if is_trunk and preset.layer_decay < 1:
+        if isinstance(part, TrunkNetwork) and preset.layer_decay < 1:
             found = param_groups_layer_decay(part.body, preset.weight_decay, layer_decay=preset.layer_decay)
         else:
             found = param_groups_weight_decay(part, preset.weight_decay)
-        rate = preset.trunk_learning_rate if is_trunk else preset.learning_rate
+        rate = preset.trunk_learning_rate if isinstance(part, TrunkNetwork) else preset.learning_rate
         groups += [{**group, "peak": rate * group.get("lr_scale", 1)} for group in found if group["params"]]
     return groups
 

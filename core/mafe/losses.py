@@ -1,7 +1,7 @@
 """Eq. 8 to 11, and the AU loss.
 
-Every term is a sum over the faces divided by their number, labelled or not. The mean over equal parts of a batch is then
-the batch's own loss, so that processes and smaller batches add up exactly.
+Every term is a sum over the faces divided by their number, labelled or not. The mean over equal parts of a batch is
+then the batch's own loss, so that processes and smaller batches add up exactly.
 """
 
 import torch

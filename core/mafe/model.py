@@ -130,11 +130,11 @@ class Model:
 
 
 def save(network: Network, record: Record, folder: Path) -> None:
-    """Prediction needs nothing but this file. A frozen SWIN-E is left out: only training uses it, unchanged."""
-    weights = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
+    """Prediction needs nothing but this file."""
+    state = network.state_dict()
+    weights = {name: state[name].cpu().contiguous() for name in state if _is_saved(name, record.preset)}
     if record.preset.architecture.frozen:
         weights |= {name: weights[name].half() for name, _ in network.trunk.named_parameters("trunk")}
-        weights = {name: value for name, value in weights.items() if not name.startswith("detail.")}
     # The file may be shared, and the paths of the starting weights would name the user's folders.
     record = replace(record, preset=replace(record.preset, architecture=_without_paths(record.preset.architecture)))
     with publishing(folder / MODEL_FILE) as draft:
@@ -166,12 +166,20 @@ def warm_start(network: Network, preset: Preset, names: tuple[str, ...], folder:
     record = read_record(folder)
     if not record.can_start(preset):
         raise InputError(f"The model in {folder} has another architecture; train without starting from it.")
-    weights, fresh = load_file(folder / MODEL_FILE), network.state_dict()
+    fresh = network.state_dict()
+    with reading(folder / MODEL_FILE, "train without starting from it"):
+        saved = load_file(folder / MODEL_FILE)
+        weights = {name: saved[name] for name in fresh if _is_saved(name, preset)}
     earlier = record.au_codes + record.expression_names
     for key in ("heads.weight", "heads.bias"):
         rows = {name: row for name, row, learned in zip(earlier, weights[key], record.learned, strict=True) if learned}
         weights[key] = torch.stack([rows.get(name, row) for name, row in zip(names, fresh[key], strict=True)])
     network.load_state_dict(fresh | weights)
+
+
+def _is_saved(name: str, preset: Preset) -> bool:
+    """A frozen SWIN-E is left out: only training uses it, unchanged."""
+    return not (preset.architecture.frozen and name.startswith("detail."))
 
 
 def _without_paths(shape: Architecture) -> Architecture:

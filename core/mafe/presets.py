@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from core.errors import InputError
+
 IR50 = "ir50"
 
 
@@ -18,8 +20,15 @@ class Trunk:
     channels: Literal["RGB", "BGR"] = "RGB"
     options: dict[str, Any] = field(default_factory=dict)  # for `timm.create_model`
 
+    def __post_init__(self) -> None:
+        if self.channels not in ("RGB", "BGR"):
+            raise InputError(f"{self.channels!r} is not a channel order; write RGB or BGR.")
+
+    def file_in(self, folder: Path) -> Path:
+        return folder / f"{self.name}.safetensors"
+
     def in_folder(self, folder: Path) -> Self:
-        return self if self.weights else replace(self, weights=str(folder / f"{self.name}.safetensors"))
+        return self if self.weights or self.name == IR50 else replace(self, weights=str(self.file_in(folder)))
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class Architecture:
     crop_size: int | None  # side of the four crops; None leaves them out
     frozen: bool = False  # the trunks do not learn, and their outputs are cached
     merge: int = 2  # side of the square of trunk cells that makes one token
+    template: float = 0.0  # above 0, the class token also reads the whole grid, scaled by this; see `Template`
     widths: tuple[int, ...] = (512, 256, 128)
     depth: int = 8
     heads: int = 8
@@ -53,6 +63,7 @@ class Preset:
     trunk_learning_rate: float = 0.0
     layer_decay: float = 1.0  # each trunk block learns at this fraction of the next one's rate
     min_steps: int = 0  # a small labelled set gets more epochs, until it has had this many steps
+    warm_share: float = 1 / 3  # of the epochs, at least, after a warm start; else the share of faces that are new
     weight_decay: float = 0.05
     dropout: float = 0.0  # on the trunk's output
     drop_path: float = 0.0

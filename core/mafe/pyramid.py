@@ -27,6 +27,37 @@ class PyramidLayer(nn.Module):
         return levels
 
 
+class Template(nn.Module):
+    """Reads a grid as its difference from the mean face's, with separate weights for each cell.
+
+    Faces are aligned, so a cell is a place on the face. Attention has to discover that, and to see past what all faces
+    share, and a few hundred labels are too few for either.
+    """
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, channels: int, side: int, width: int, gain: float) -> None:
+        super().__init__()
+        self.gain = gain
+        self.register_buffer("mean", torch.zeros(channels, side, side))
+        self.register_buffer("spread", torch.ones(channels, 1, 1))
+        self.read = nn.Linear(self.mean.numel(), width, bias=False)
+        nn.init.zeros_(self.read.weight)
+
+    def measure(self, grids: Tensor) -> None:
+        self.mean.copy_(grids.mean(0))
+        # The floor is for a first round whose few faces are nearly alike.
+        self.spread.copy_((grids - self.mean).std((0, 2, 3))[:, None, None].clamp(min=0.05 * grids.std().item()))
+
+    def forward(self, grid: Tensor, dropout: nn.Module) -> tuple[Tensor, Tensor | float]:
+        """The standardised grid, and what it adds to the class token. A smaller crop has no cells in common with it."""
+        if grid.shape[1:] != self.mean.shape:
+            return dropout((grid - self.mean.mean((1, 2), keepdim=True)) / self.spread), 0.0
+        grid = dropout((grid - self.mean) / self.spread)
+        return grid, self.gain * self.read(grid.flatten(1))[:, None]
+
+
 class Pyramid(nn.Module):
     """A trunk's (B, C, H, W) grid to the feature F and the attention Attn of Eq. 1, each (B, widths[0])."""
 
@@ -35,6 +66,7 @@ class Pyramid(nn.Module):
         width, tokens = shape.widths[0], side // shape.merge
         self.merge = shape.merge
         self.dropout = nn.Dropout(dropout)
+        self.template = Template(channels, side, width, shape.template) if shape.template else None
         self.embed = nn.Linear(channels * shape.merge**2, width)
         self.embed_norm = nn.LayerNorm(width)
         self.class_token = nn.Parameter(0.02 * torch.randn(1, 1, width))
@@ -45,12 +77,13 @@ class Pyramid(nn.Module):
         self.norm = nn.LayerNorm(width, elementwise_affine=False)
 
     def forward(self, grid: Tensor) -> tuple[Tensor, Tensor]:
-        cells = F.pixel_unshuffle(self.dropout(grid), self.merge)
+        grid, whole = self.template(grid, self.dropout) if self.template else (self.dropout(grid), 0.0)
+        cells = F.pixel_unshuffle(grid, self.merge)
         position: Tensor = self.position
         if position.shape[2:] != cells.shape[2:]:
             position = F.interpolate(position, cells.shape[2:], mode="bilinear")
         tokens = self.embed_norm(self.embed(cells.flatten(2).mT)) + position.flatten(2).mT
-        tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1), tokens], 1)
+        tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1) + whole, tokens], 1)
         levels = [tokens, *(narrow(tokens).to(tokens.dtype) for narrow in self.narrow)]
         for layer in self.layers:
             levels = layer(levels)

@@ -23,9 +23,11 @@ from core.mafe.learner import Learner
 from core.mafe.losses import TERMS
 from core.mafe.network import Network
 from core.mafe.presets import Preset
+from core.mafe.views import to_pictures
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 _CURVE_POINTS = 100
+_TEMPLATE_FACES = 128
 _MOST_STEPS_UNREPORTED = 25
 
 
@@ -69,13 +71,15 @@ def train(
         network = _starting_network(bundle, preset, start_from)
         run = _run_digest(bundle, preset, network)
         network.to(device)
+        if not start_from:
+            _measure_template(network, bundle, device)
         scratch = folder / "trunk-outputs"
         outputs = TrunkCache(cache or scratch, bundle, network, preset) if preset.architecture.frozen else None
         for done, total in outputs.fill(device) if outputs else ():
             # Processes fill the cache out of step with each other, so they cannot agree to stop here.
             if watch.report("caching", done, total, []) and devices.processes() == 1:
                 raise Cancelled
-        batches = Batches(bundle, preset, outputs)
+        batches = Batches(bundle, preset, outputs, model.read_record(start_from).faces if start_from else 0)
         learner = Learner(network, preset, bundle.au_codes, len(batches), device)
         checkpoint = Checkpoint(folder / CHECKPOINT_FILE, run, network, learner)
         curve = _fit(learner, batches, checkpoint, watch, checkpoint_seconds)
@@ -152,6 +156,16 @@ def _starting_network(bundle: Bundle, preset: Preset, start_from: Path | None) -
     if start_from:
         model.warm_start(network, preset, bundle.au_codes + bundle.expression_names, start_from)
     return network
+
+
+@torch.no_grad()
+def _measure_template(network: Network, bundle: Bundle, device: torch.device) -> None:
+    if network.pyramid.template:
+        faces, trunk = torch.tensor(bundle.faces[:: math.ceil(len(bundle) / _TEMPLATE_FACES)]), network.trunk.eval()
+        grids = devices.in_batches(
+            lambda rows: trunk(to_pictures(faces[rows].to(device), trunk.trunk.size)), len(faces), 16
+        )
+        network.pyramid.template.measure(torch.cat(list(grids)))
 
 
 def _run_digest(bundle: Bundle, preset: Preset, network: Network) -> str:

@@ -1,18 +1,16 @@
 """Pretrained trunks behind one interface: pictures in 0..1 go in, a grid of features comes out."""
 
-from pathlib import Path
 from typing import Any
 
 import timm
 import torch
-from safetensors.torch import load_file, save_file
 from timm.layers import DropPath
 from torch import Tensor, nn
 
 from core.errors import InputError
-from core.mafe.files import publishing, reading
 from core.mafe.ir50 import IResNet50
 from core.mafe.presets import IR50, Trunk
+from core.mafe.weights import starting_weights
 
 
 class TrunkNetwork(nn.Module):
@@ -59,21 +57,11 @@ class TrunkNetwork(nn.Module):
         return torch.cat(grids, 1)
 
 
-def export_weights(trunk: Trunk, folder: Path) -> None:
-    """Write a timm trunk's starting weights in half precision, for `Preset.with_weights_folder` on another host."""
-    weights = timm.create_model(trunk.name, pretrained=True, num_classes=0).state_dict()
-    halved = {key: value.half() if value.is_floating_point() else value for key, value in weights.items()}
-    with publishing(folder / f"{trunk.name}.safetensors") as draft:
-        save_file(halved, draft)
-
-
 def _ir50(trunk: Trunk, pretrained: bool) -> IResNet50:
     body = IResNet50()
     if not pretrained:
         return body
-    if not trunk.weights:
-        raise InputError("IR-50 needs face-pretrained weights; supply a safetensors file, or use the gpu or cpu preset.")
-    weights, wanted = _read_weights(Path(trunk.weights)), body.state_dict()
+    weights, wanted = starting_weights(trunk), body.state_dict()
     misfits = [
         key
         for key in sorted(weights.keys() | wanted.keys())
@@ -96,18 +84,7 @@ def _timm_model(trunk: Trunk, pretrained: bool, drop_path: float) -> nn.Module:
         options["img_size"] = trunk.size
     if drop_path:
         options["drop_path_rate"] = drop_path
-    if pretrained and trunk.weights:
-        options["pretrained_cfg_overlay"] = {"state_dict": _read_weights(Path(trunk.weights)), "custom_load": False}
-    try:
-        body = timm.create_model(trunk.name, pretrained=pretrained, num_classes=0, **options)
-    except Exception as error:  # the hub client's errors share no base class
-        if not pretrained:
-            raise
-        if trunk.weights:
-            raise InputError(f"{trunk.weights} does not fit {trunk.name}; supply that model's weights.") from error
-        raise InputError(
-            f"The weights of {trunk.name} could not be downloaded; connect once, or supply a folder that holds them."
-        ) from error
+    body = _pretrained(trunk, options) if pretrained else timm.create_model(trunk.name, num_classes=0, **options)
     # timm ramps the rate up with depth, which would make torch.compile treat every block as a new graph.
     for module in body.modules():
         if isinstance(module, DropPath):
@@ -115,9 +92,15 @@ def _timm_model(trunk: Trunk, pretrained: bool, drop_path: float) -> nn.Module:
     return body
 
 
-def _read_weights(path: Path) -> dict[str, Tensor]:
-    with reading(path, "supply the trunk's weights as a safetensors file"):
-        weights = load_file(path)
-    if not weights:  # timm would take an empty dictionary as leave to download its own
-        raise InputError(f"{path} holds no weights; supply the trunk's weights as a safetensors file.")
-    return {key: value.float() if value.is_floating_point() else value for key, value in weights.items()}
+def _pretrained(trunk: Trunk, options: dict[str, Any]) -> nn.Module:
+    # When timm drops a classifier itself it stops checking keys, and leaves every missing layer random.
+    classifier = f"{timm.models.get_pretrained_cfg_value(trunk.name, 'classifier')}."
+    weights = {key: value for key, value in starting_weights(trunk).items() if not key.startswith(classifier)}
+    source = {"state_dict": weights, "custom_load": False, "num_classes": 0, "label_offset": 0}
+    misfit = InputError(f"{trunk.weights or 'The cached file'} does not fit {trunk.name}; supply that model's weights.")
+    if not weights:
+        raise misfit
+    try:
+        return timm.create_model(trunk.name, pretrained=True, num_classes=0, pretrained_cfg_overlay=source, **options)
+    except (RuntimeError, KeyError, ValueError, AssertionError) as error:
+        raise misfit from error
