@@ -24,6 +24,10 @@ def add_import(connection: Connection, file: str) -> int:
     return connection.execute(insert(imports).returning(imports.c.id), {"file": file}).scalar_one()
 
 
+def last_import_id(connection: Connection) -> int:
+    return connection.scalar(select(func.max(imports.c.id))) or 0
+
+
 def append(connection: Connection, new: Iterable[NewLabel]) -> None:
     if rows := [asdict(label) for label in new]:
         connection.execute(insert(labels), rows)

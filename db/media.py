@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from db.records import Media, MediaPath, Stretch, Track
@@ -33,21 +33,13 @@ def remove_path(connection: Connection, path: str) -> None:
     connection.execute(delete(paths).where(paths.c.path == path))
 
 
-def all_tracks(connection: Connection, only: int | None = None) -> list[Track]:
-    query = (
-        select(tracks.c.id, tracks.c.media_id, media.c.sha256, tracks.c.face, tracks.c.sightings, tracks.c.subject_id)
-        .add_columns(subjects.c.name, func.coalesce(subjects.c.held_out, False))
-        .select_from(tracks.join(media).outerjoin(subjects))
-        .order_by(tracks.c.id)
-    )
-    return [Track(*row) for row in connection.execute(query if only is None else query.where(tracks.c.id == only))]
+def all_tracks(connection: Connection) -> list[Track]:
+    return _tracks(connection)
 
 
-def put_track(connection: Connection, media_id: int, face: int, sightings: int, subject_id: int | None) -> int:
-    """Add a track, or bring its count up to date where the file was analysed again."""
-    statement = insert(tracks).values(media_id=media_id, face=face, sightings=sightings, subject_id=subject_id)
-    statement = statement.on_conflict_do_update(index_elements=["media_id", "face"], set_={"sightings": sightings})
-    return connection.execute(statement.returning(tracks.c.id)).scalar_one()
+def add_track(connection: Connection, media_id: int, face: int, sightings: int, subject_id: int | None) -> int:
+    values = {"media_id": media_id, "face": face, "sightings": sightings, "subject_id": subject_id}
+    return connection.execute(insert(tracks).returning(tracks.c.id), values).scalar_one()
 
 
 def subject_id(connection: Connection, name: str) -> int:
@@ -70,5 +62,38 @@ def all_held_stretches(connection: Connection) -> list[Stretch]:
     return [Stretch(*row) for row in connection.execute(query)]
 
 
-def count_tracks(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(tracks)).scalar_one()
+def tracks_of(connection: Connection, media_ids: Collection[int]) -> list[Track]:
+    return [track for media_id in media_ids for track in _tracks(connection, tracks.c.media_id == media_id)]
+
+
+def track(connection: Connection, track_id: int) -> Track | None:
+    return next(iter(_tracks(connection, tracks.c.id == track_id)), None)
+
+
+def last_track_id(connection: Connection) -> int:
+    return connection.scalar(select(func.max(tracks.c.id))) or 0
+
+
+def counts(connection: Connection) -> dict[str, int]:
+    searched = (media.c.frames + media.c.every - 1) // media.c.every
+    queries = {
+        "media": select(func.count()).select_from(media),
+        "frames": select(func.sum(searched)),
+        "faces": select(func.sum(tracks.c.sightings)),
+        "subjects": select(func.count()).select_from(subjects),
+        "held_out_stretches": select(func.count()).select_from(held_stretches),
+    }
+    return {name: connection.scalar(query) or 0 for name, query in queries.items()}
+
+
+def held_out_subjects(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(subjects.c.name).where(subjects.c.held_out).order_by(subjects.c.name)))
+
+
+def _tracks(connection: Connection, *conditions: ColumnElement[bool]) -> list[Track]:
+    query = (
+        select(tracks.c.id, tracks.c.media_id, media.c.sha256, tracks.c.face, tracks.c.sightings, tracks.c.subject_id)
+        .add_columns(subjects.c.name, func.coalesce(subjects.c.held_out, False))
+        .select_from(tracks.join(media).outerjoin(subjects))
+    )
+    return [Track(*row) for row in connection.execute(query.where(*conditions).order_by(tracks.c.id))]

@@ -53,6 +53,8 @@ class Model:
     labels: int
     details: dict[str, Any]
     created_at: datetime
+    version: int
+    """Counts the models of its kind from 1."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,14 +3,19 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, insert, select, update
 
 from db.labels import STANDS
 from db.records import Destination, NewPick, Pick
 from db.schema import labels, picks, rounds, tracks
 
 _ANSWERED = exists().where(
-    labels.c.media_id == tracks.c.media_id, labels.c.frame == picks.c.frame, labels.c.face == tracks.c.face, STANDS
+    labels.c.media_id == tracks.c.media_id,
+    labels.c.frame == picks.c.frame,
+    labels.c.face == tracks.c.face,
+    STANDS,
+    # A second look is at a face that has a label already.
+    (picks.c.draw != "browsed") | (labels.c.pick_id == picks.c.id),
 )
 
 
@@ -37,19 +42,25 @@ def all_picks(connection: Connection) -> list[Pick]:
     return _picks(connection)
 
 
-def open_rounds(connection: Connection, destination: Destination) -> list[list[Pick]]:
+def open_rounds(connection: Connection, destination: Destination, strategies: Collection[str] = ()) -> list[list[Pick]]:
     """The rounds that still await an answer, oldest first, each with all of its picks."""
-    waiting = (
-        select(picks.c.round_id)
-        .select_from(picks.join(tracks).join(rounds))
-        .where(rounds.c.destination == destination, ~picks.c.withdrawn, ~_ANSWERED)
-        .distinct()
-        .order_by(picks.c.round_id)
-    )
+    waiting = _waiting(destination).order_by(picks.c.round_id)
+    if strategies:
+        waiting = waiting.where(rounds.c.strategy.in_(strategies))
     return [
         _picks(connection, picks.c.round_id == round_id, ~picks.c.withdrawn)
         for round_id in connection.scalars(waiting).all()
     ]
+
+
+def count_finished(connection: Connection, destination: Destination) -> int:
+    finished = rounds.c.destination == destination, rounds.c.id.not_in(_waiting(destination).correlate(None))
+    return connection.execute(select(func.count()).select_from(rounds).where(*finished)).scalar_one()
+
+
+def _waiting(destination: Destination) -> Select:
+    conditions = rounds.c.destination == destination, ~picks.c.withdrawn, ~_ANSWERED
+    return select(picks.c.round_id).select_from(picks.join(tracks).join(rounds)).where(*conditions).distinct()
 
 
 def _picks(connection: Connection, *conditions: ColumnElement[bool]) -> list[Pick]:

@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, inspect, select
 from sqlalchemy.dialects.sqlite import insert
 
 from db.schema import settings
+
+
+def exist(connection: Connection) -> bool:
+    return inspect(connection).has_table(settings.name)
 
 
 def read(connection: Connection) -> dict[str, Any]:

@@ -1,11 +1,9 @@
 """Write a table in the format that its file name asks for."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
-from uuid import uuid4
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -15,6 +13,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from annotator.formats.formula_guard import guard
 from core.errors import InputError
+from core.files import publishing
 
 XLSX_MAX_ROWS = 1_048_575  # a sheet's capacity, less the header
 
@@ -24,26 +23,21 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: Path) -> Non
 
     The file appears whole or not at all, and an earlier one stays until then.
     """
-    write = _WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise InputError(f"{path.name} does not name a table format; end it with one of {', '.join(_WRITERS)}.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; give the name of a file.")
-    draft = path.with_name(f".{uuid4().hex}.part")
+    check_table_path(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            write(_aligned([table] if isinstance(table, pd.DataFrame) else table), file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with publishing(path) as draft, draft.open("xb") as file:
+            _WRITERS[path.suffix.lower()](_aligned([table] if isinstance(table, pd.DataFrame) else table), file)
     except OSError as error:
         raise InputError(
             f"{path} could not be written ({error.strerror or error}); close it in other programs or choose another."
         ) from error
-    finally:
-        if draft.exists():
-            draft.unlink()
+
+
+def check_table_path(path: Path) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"{path.name} does not name a table format; end it with one of {', '.join(_WRITERS)}.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give the name of a file.")
 
 
 def _aligned(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:

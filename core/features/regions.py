@@ -62,3 +62,15 @@ def blocks() -> dict[str, dict[str, NDArray[np.intp]]]:
             "embedding": _EMBEDDING.reshape(-1, embedding.WIDTH)[region.bands].ravel(),
         }
     return columns | {SIDES: {"shape": _SHAPE_SIDES, "hog": _HOG_SIDES[_X[_LEFT] > 0.15]}}
+
+
+def paper_blocks(with_hog: bool) -> dict[str, dict[str, NDArray[np.intp]]]:
+    """The first paper's features: each region's landmarks, and its HOG if asked. Sum and difference undo the fold."""
+    to_sides = {"shape": _SHAPE_SIDES[0] - _SHAPE[0]} | ({"hog": _HOG_SIDES[0] - _HOG[0]} if with_hog else {})
+    return {
+        region: {
+            name: own[name] if region == SIDES else np.r_[own[name], own[name] + step]
+            for name, step in to_sides.items()
+        }
+        for region, own in blocks().items()
+    }

@@ -1,0 +1,125 @@
+"""The faces that a study holds at one moment, joined to its media, tracks and subjects."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.faces import Faces, Source
+from annotator.folder import Folder
+from annotator.ingest.analysis import analyse
+from annotator.ingest.segments import Job
+from annotator.ingest.store import FaceFile
+from annotator.located import face_file, locate
+from annotator.names import Names
+from annotator.verdicts import FaceKey
+from core.errors import InputError
+from core.media import open_media
+from core.pool import Rows
+from db import media
+from db.records import Media, Stretch, Track
+
+
+class Catalogue:
+    def __init__(self, folder: Folder, earlier: "Catalogue | None" = None) -> None:
+        """An earlier catalogue lends what it has read, and its baselines too if no face or subject has changed."""
+        with folder.db.read() as connection:
+            self.media: dict[int, Media] = media.all_media(connection)
+            self.tracks = {track.id: track for track in media.all_tracks(connection)}
+            self.stretches = media.all_held_stretches(connection)
+        self.media_ids = list(self.media)
+        self.source_of = {media_id: index for index, media_id in enumerate(self.media_ids)}
+        self._tracks_in: dict[int, dict[int, Track]] = {media_id: {} for media_id in self.media}
+        for track in self.tracks.values():
+            self._tracks_in[track.media_id][track.face] = track
+        self._times: dict[int, NDArray[np.float64]] = {}
+        self.contents = [(track.sha256, track.face, track.subject) for track in self.tracks.values()], self.media_ids
+        self.faces: Faces = (
+            earlier.faces if earlier and earlier.contents == self.contents else self._read(folder, earlier)
+        )
+
+    @cached_property
+    def track(self) -> Rows:
+        """The id of each face's track."""
+        return self.faces.by_face(lambda source, face: self._tracks_in[self.media_ids[source]][face].id)
+
+    @cached_property
+    def of_held_subject(self) -> NDArray[np.bool_]:
+        return np.isin(self.track, [track.id for track in self.tracks.values() if track.held_out])
+
+    def of_subjects(self, ids: Collection[int]) -> NDArray[np.bool_]:
+        return np.isin(self.track, [track.id for track in self.tracks.values() if track.subject_id in ids])
+
+    @cached_property
+    def measuring(self) -> Rows:
+        """The held-out faces that quality is measured on: whole subjects where there are any."""
+        return np.flatnonzero(self.of_held_subject if self.of_held_subject.any() else self.held)
+
+    @cached_property
+    def held(self) -> NDArray[np.bool_]:
+        """The faces that are never queried or trained on."""
+        return self.of_held_subject | self.within(self.stretches)
+
+    def within(self, stretches: Iterable[Stretch]) -> NDArray[np.bool_]:
+        held, frames = np.zeros(len(self.faces), bool), np.ascontiguousarray(self.faces.sightings["frame"])
+        for stretch in stretches:
+            source = self.source_of[self.tracks[stretch.track_id].media_id]
+            within = slice(*self.faces.starts[source : source + 2])
+            first, last = within.start + np.searchsorted(frames[within], [stretch.first_frame, stretch.last_frame + 1])
+            held[first:last] |= self.track[first:last] == stretch.track_id
+        return held
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever the faces that can be trained on do."""
+        return hashlib.sha256(repr(self.contents).encode() + self.held.tobytes()).hexdigest()[:16]
+
+    @cached_property
+    def names(self) -> Names[int]:
+        return Names((Path(each.path), entry.id) for entry in self.media.values() for each in entry.paths)
+
+    def name(self, media_id: int) -> str:
+        """What tables call this video or photograph."""
+        return self.names.name(Path(self.media[media_id].paths[0].path))
+
+    def times(self, media_id: int) -> NDArray[np.float64]:
+        if media_id not in self._times:
+            self._times[media_id] = self.faces.sources[self.source_of[media_id]].file.media(Path()).times
+        return self._times[media_id]
+
+    def faces_in(self, media_id: int, frame: int) -> dict[int, int]:
+        """The row of each face in one frame, by face number."""
+        return self.faces.in_frame(self.source_of[media_id], frame) if media_id in self.source_of else {}
+
+    def row(self, media_id: int, frame: int, face: int) -> int | None:
+        return self.faces_in(media_id, frame).get(face)
+
+    def rows(self, keys: Iterable[FaceKey]) -> Rows:
+        """The rows of those that have a face."""
+        return np.array([row for key in keys if (row := self.row(*key)) is not None], np.intp)
+
+    def key(self, row: int) -> FaceKey:
+        sighting = self.faces.sightings[row]
+        return self.media_ids[self.faces.source[row]], int(sighting["frame"]), int(sighting["face"])
+
+    def _read(self, folder: Folder, earlier: "Catalogue | None") -> Faces:
+        known = {source.file: source.sightings for source in earlier.faces.sources} if earlier else {}
+        files = {media_id: face_file(folder, entry) for media_id, entry in self.media.items()}
+        _rebuild([(self.media[media_id], file) for media_id, file in files.items() if not file.exists()])
+        sources = []
+        for media_id, file in files.items():
+            sightings = known[file] if file in known else file.sightings()
+            subjects = {face: track.subject for face, track in self._tracks_in[media_id].items()}
+            sources.append(Source(file, sightings, subjects, Path(self.media[media_id].paths[0].path)))
+        return Faces(sources)
+
+
+def _rebuild(lost: list[tuple[Media, FaceFile]]) -> None:
+    """Analyse again the media whose derived files were deleted."""
+    jobs = [Job(open_media(locate(entry)), file, entry.cropped, entry.every) for entry, file in lost]
+    for job, problem in analyse(jobs):
+        if problem:
+            raise InputError(f"{job.media.path} has to be analysed again, but {problem}.")

@@ -1,0 +1,242 @@
+"""The command line. Each command parses its arguments, calls `Study` and says what happened."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from annotator import InputError, StorageError, Study, terminal
+from annotator.settings import FEATURES, STRATEGIES
+from annotator.study import EXPORTS
+
+app = typer.Typer(
+    help="Active-learning annotation for facial action coding.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
+MediaPaths = Annotated[list[Path], Argument(metavar="PATH...", help="Videos, photographs and folders of them.")]
+Output = Annotated[Path, Option("--output", "-o", help="The table to write: .csv, .tsv, .xlsx or .parquet.")]
+Subject = Annotated[str | None, Option(metavar="NAME", help="The one person that all of it shows.")]
+SubjectFrom = Annotated[str | None, Option(metavar="file|folder", help="Name subjects after their files or folders.")]
+Cropped = Annotated[bool, Option("--cropped", help="Each picture is already one face.")]
+Every = Annotated[int, Option(metavar="N", help="Use one video frame in every N.")]
+Model = Annotated[str | None, Option(metavar="svm|mafe", help="By default, whichever has earned each target.")]
+Features = Annotated[str | None, Option(metavar="|".join(FEATURES), help="`paper` is the first paper's baseline.")]
+_STRATEGY = "|".join(STRATEGIES)
+
+
+@app.command("open")
+def open_app(
+    study: Annotated[Path | None, Argument(metavar="[STUDY]", help="Without it, the home page.")] = None,
+    port: Annotated[int | None, Option(metavar="N")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
+) -> None:
+    """Run the web app."""
+    from annotator.web.server import serve
+
+    serve(study, port, not no_browser)
+
+
+@app.command()
+def init(study: StudyPath, aus: Annotated[str | None, Option(metavar="1,2,4,...", help="The scheme.")] = None) -> None:
+    """Create a study."""
+    with Study.create(study, aus) as created:
+        terminal.say(f"Created {created.path}, for AUs {terminal.listed(created.scheme)}.")
+
+
+@app.command()
+def add(
+    study: StudyPath,
+    paths: MediaPaths,
+    subject: Subject = None,
+    subject_from: SubjectFrom = None,
+    cropped: Cropped = False,
+    held_out: Annotated[bool, Option("--held-out", help="Keep these subjects out of training and querying.")] = False,
+    every: Every = 1,
+) -> None:
+    """Find the faces in media and add them to a study."""
+    with Study(study) as opened, terminal.progress_bar() as progress:
+        report = opened.add(
+            paths,
+            subject=subject,
+            subject_from=subject_from,
+            cropped=cropped,
+            held_out=held_out,
+            every=every,
+            progress=progress,
+        )
+    terminal.warn(report.problems)
+    if not report.added and not report.known:
+        raise InputError("No file could be added; see the causes above.")
+    terminal.say(
+        "Files added: {added:,}. Already there: {known:,}. Frames: {frames:,}. Faces: {faces:,}.".format_map(
+            vars(report)
+        )
+    )
+
+
+@app.command("import")
+def import_labels(
+    study: StudyPath,
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Label tables: CSV, TSV or xlsx.")],
+    coder: Annotated[str | None, Option(metavar="NAME", help="For rows that name none; by default, you.")] = None,
+    aus: Annotated[str | None, Option(metavar="LIST", help="The AUs looked for; by default, the scheme.")] = None,
+) -> None:
+    """Import labels: all of them, or none if a row is wrong."""
+    with Study(study) as opened:
+        terminal.show_import(opened.import_labels(files, coder=coder, aus=aus))
+
+
+@app.command()
+def train(study: StudyPath, model: Annotated[str, Option(metavar="svm|mafe")] = "svm") -> None:
+    """Train a model on the labels so far."""
+    with Study(study) as opened:
+        if model == "svm":
+            terminal.show_trained(opened.train())
+        else:
+            raise InputError(f'There is no model "{model}"; use svm or mafe.')
+
+
+@app.command("next")
+def next_round(
+    study: StudyPath,
+    output: Output,
+    n: Annotated[int | None, Option("-n", metavar="N", help="How many frames; by default, a round.")] = None,
+    strategy: Annotated[str | None, Option(metavar=_STRATEGY)] = None,
+    find: Annotated[int | None, Option(metavar="AU", help="Look for likely positives of this AU instead.")] = None,
+    held_out: Annotated[int, Option(metavar="N", help="Add N held-out frames, which measure the model.")] = 0,
+) -> None:
+    """List the frames to code next, each with its reason."""
+    from annotator.formats.tables import write_table
+
+    with Study(study) as opened:
+        picks = opened.next(n, strategy=strategy, find=find, held_out=held_out)
+    write_table(picks, output)
+    terminal.say(f"Wrote {len(picks):,} frames to {output}." if len(picks) else "No frame is left to code.")
+
+
+@app.command()
+def predict(
+    study: StudyPath,
+    paths: MediaPaths,
+    output: Output,
+    model: Model = None,
+    subject: Subject = None,
+    subject_from: SubjectFrom = None,
+    cropped: Cropped = False,
+    every: Every = 1,
+) -> None:
+    """Score media with a study's models, without adding them to it."""
+    with Study(study) as opened, terminal.progress_bar() as progress:
+        problems = opened.predict(
+            paths,
+            output,
+            model=model,
+            subject=subject,
+            subject_from=subject_from,
+            cropped=cropped,
+            every=every,
+            progress=progress,
+        )
+        trained = opened.status().model
+    terminal.warn(problems)
+    terminal.show_trained(trained)
+    terminal.say(f"Wrote {output}.")
+
+
+@app.command()
+def export(
+    study: StudyPath, what: Annotated[str, Argument(metavar="|".join(EXPORTS))], output: Output, model: Model = None
+) -> None:
+    """Write a study's labels, frames or predictions as a table."""
+    with Study(study) as opened, terminal.progress_bar() as progress:
+        opened.export(what, output, model=model, progress=progress)
+    terminal.say(f"Wrote {output}.")
+
+
+@app.command()
+def simulate(
+    study: StudyPath,
+    truth: Annotated[list[Path], Option(metavar="CSV...", help="Label tables that stand in for the coder.")],
+    output: Output,
+    more_truth: Annotated[list[Path] | None, Argument(hidden=True)] = None,
+    strategy: Annotated[
+        list[str] | None, Option(metavar=_STRATEGY, help="May be repeated; by default, herding and random.")
+    ] = None,
+    features: Features = None,
+    budget: Annotated[int, Option(metavar="N", help="Training labels; held-out frames are counted apart.")] = 300,
+    seeds: Annotated[int, Option(metavar="K")] = 3,
+) -> None:
+    """Replay the loop on known labels, and write the learning curves as a table and a picture."""
+    from annotator.curve_picture import draw_curves
+    from annotator.formats.tables import check_table_path, write_table
+
+    check_table_path(output)
+    with Study(study) as opened, terminal.progress_bar() as progress:
+        tables, strategies = truth + (more_truth or []), strategy or ("herding", "random")
+        curves = opened.simulate(
+            tables, strategies=strategies, features=features, budget=budget, seeds=seeds, progress=progress
+        )
+    write_table(curves, output)
+    draw_curves(curves, output.with_suffix(".png"))
+    terminal.show_curves(curves)
+    terminal.say(f"Wrote {output} and {output.with_suffix('.png')}.")
+
+
+@app.command()
+def status(study: StudyPath, as_json: Annotated[bool, Option("--json")] = False) -> None:
+    """Count a study's media, faces and labels, and name its model."""
+    with Study(study) as opened:
+        found = opened.status()
+    print(json.dumps(asdict(found), indent=2)) if as_json else terminal.show_status(found)
+
+
+@app.command()
+def progress(study: StudyPath, as_json: Annotated[bool, Option("--json")] = False) -> None:
+    """Show held-out quality for each AU, and whether to stop."""
+    with Study(study) as opened:
+        report = opened.progress()
+    print(json.dumps(asdict(report), indent=2)) if as_json else terminal.show_progress(report)
+
+
+@app.command()
+def disputes(study: StudyPath, output: Output, n: Annotated[int, Option("-n", metavar="N")] = 50) -> None:
+    """List the labels to check: those that the cross-validated models most firmly dispute."""
+    from annotator.formats.tables import write_table
+
+    with Study(study) as opened:
+        found = opened.disputes(n)
+    write_table(found, output)
+    terminal.say(f"Wrote {len(found):,} labels to check to {output}.")
+
+
+@app.command()
+def settings(
+    study: StudyPath, changes: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...")] = None
+) -> None:
+    """Show a study's settings, after changing any that are given."""
+    with Study(study) as opened:
+        current = opened.configure(**dict(map(terminal.parse_setting, changes or [])))
+    for name, value in current.changeable().items():
+        terminal.say(f"{name}={value}".lower() if isinstance(value, bool | None) else f"{name}={value}")
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, StorageError) as error:
+        terminal.warn([str(error)])
+        sys.exit(1)
+    except OSError as error:
+        terminal.warn(
+            [f"{error.filename or 'A file'} cannot be used ({error.strerror}); check permissions and free space."]
+        )
+        sys.exit(1)

@@ -1,0 +1,80 @@
+"""The tables of a study's frames, labels and picks."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from annotator.catalogue import Catalogue
+from annotator.formats.label_table import au_columns
+from annotator.learner import Snapshot
+from annotator.listing import NO_FACE, Listing, spread
+from annotator.verdicts import FaceKey, key_of, stored_score
+from db import models
+from db.records import Label, NewPick
+
+
+def frame_table(catalogue: Catalogue) -> Iterator[pd.DataFrame]:
+    for table, rows in Listing.of(catalogue).chunks():
+        boxes = catalogue.faces.sightings["box"][rows[rows != NO_FACE]]
+        yield pd.concat(
+            [table, spread(pd.DataFrame(boxes, columns=["x", "y", "width", "height"], dtype="Int64"), rows)], axis=1
+        )
+
+
+def face_table(catalogue: Catalogue, keys: Sequence[FaceKey]) -> pd.DataFrame:
+    """The columns that name faces in a label table."""
+    named = [(catalogue.name(media_id), frame, face) for media_id, frame, face in keys]
+    table = pd.DataFrame(named, columns=["file", "frame", "face"])
+    return table if catalogue.faces.crowded else table.drop(columns="face")
+
+
+def pick_table(catalogue: Catalogue, picks: Sequence[NewPick]) -> pd.DataFrame:
+    keys = [(track.media_id, pick.frame, track.face) for pick in picks for track in [catalogue.tracks[pick.track_id]]]
+    return face_table(catalogue, keys).assign(reason=[pick.reason for pick in picks])
+
+
+def label_table(snapshot: Snapshot) -> pd.DataFrame:
+    """Each coder's labels, oldest first, less those that they have since replaced."""
+    catalogue, codebook = snapshot.catalogue, snapshot.folder.codebook
+    with snapshot.folder.db.read() as connection:
+        versions = {model.id: model.version for model in models.history(connection, "svm")}
+    labels = _current(snapshot)
+    aus = sorted({*snapshot.scheme.aus, *(au for label in labels for au in label.coded_aus)})
+    cells = [au_columns(stored_score(label.score, codebook), label.coded_aus, aus, codebook) for label in labels]
+    tracks = [catalogue.tracks.get(label.track_id or 0) for label in labels]
+    rows = [catalogue.row(*key_of(label)) for label in labels]
+    columns = {
+        "time_s": ([round(catalogue.times(label.media_id)[label.frame], 6) for label in labels], "float"),
+        "subject": ([track and track.subject for track in tracks], "string"),
+        "score": ([label.score for label in labels], "string"),
+        "coded_aus": ([" ".join(map(str, label.coded_aus)) or None for label in labels], "string"),
+        "expression": ([label.expression for label in labels], "string"),
+        "coder": ([label.coder for label in labels], "string"),
+        **{name: ([each[name] or None for each in cells], "string") for name in au_columns(None, (), aus, codebook)},
+        "draw": ([label.draw for label in labels], "string"),
+        "held_out": ([row is not None and bool(catalogue.held[row]) for row in rows], "Int64"),
+        "round": ([label.round_id for label in labels], "Int64"),
+        "model": ([versions.get(label.model_id or 0) for label in labels], "Int64"),
+        "milliseconds": ([label.milliseconds for label in labels], "Int64"),
+        "suggestion_shown": ([label.suggestion_shown for label in labels], "Int64"),
+        "created_at": ([f"{label.created_at:%Y-%m-%dT%H:%M:%S}Z" for label in labels], "string"),
+    }
+    table = face_table(catalogue, [key_of(label) for label in labels])
+    return table.assign(**{name: pd.array(values, dtype=kind) for name, (values, kind) in columns.items()})
+
+
+def _current(snapshot: Snapshot) -> list[Label]:
+    said_later: dict[tuple[FaceKey, str], set[int | str]] = {}
+    current = []
+    for label in reversed(snapshot.records):
+        score = stored_score(label.score, snapshot.folder.codebook)
+        says: set[int | str] = {
+            *label.coded_aus,
+            *(score.numbers if score else ()),
+            *(["expression"] if label.expression else []),
+        }
+        later = said_later.setdefault((key_of(label), label.coder), set())
+        if label.kind == "label" and not says <= later:
+            current.append(label)
+            later |= says
+    return current[::-1]

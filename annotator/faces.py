@@ -1,0 +1,122 @@
+"""All the described faces of some media as one numbered list, each measured against its subject's baseline."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.ingest.store import SIGHTING, FaceFile, Sightings
+from core.faces.clarity import clarity
+from core.features.baseline import baseline_rows
+from core.features.description import DESCRIPTION, Descriptions
+from core.features.regions import WIDTH, Matrix, fold
+from core.features.space import Measured, Space
+from core.groups import grouped
+from core.pool import Pool, Rows
+
+_CHUNK = 2048
+
+
+@dataclass(frozen=True)
+class Source:
+    file: FaceFile
+    sightings: Sightings
+    subjects: dict[int, str | None]
+    """By face number."""
+    path: Path
+    """Where the media were last seen."""
+
+
+class Faces:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        counts = [len(source.sightings) for source in sources]
+        self.starts = np.cumsum([0, *counts])
+        self.source = np.repeat(np.arange(len(sources)), counts)
+        self.sightings = np.concatenate(
+            [np.zeros(0, SIGHTING), *(source.sightings for source in sources)], dtype=SIGHTING
+        )
+        numbers: dict[object, int] = {}
+        self.subject = self.by_face(
+            lambda index, face: numbers.setdefault(sources[index].subjects[face] or (index, face), len(numbers))
+        )
+        """A number for each person. A face with no subject has one to itself."""
+        self._baselines: dict[tuple[int, str], Matrix | None] = {}
+
+    def __len__(self) -> int:
+        return len(self.sightings)
+
+    def by_face(self, value: Callable[[int, int], int]) -> Rows:
+        """A value for every row, from one for each source and face number."""
+        values = [[value(index, face) for face in range(len(each.subjects))] for index, each in enumerate(self.sources)]
+        firsts = np.cumsum([0, *map(len, values)])
+        return np.array([each for row in values for each in row], np.intp)[firsts[self.source] + self.sightings["face"]]
+
+    def in_frame(self, source: int, frame: int) -> dict[int, int]:
+        """The row of each face in one frame, by face number."""
+        start, end = self.starts[source : source + 2].tolist()
+        first, last = (start + self._frames[start:end].searchsorted([frame, frame + 1])).tolist()
+        return dict(zip(self.sightings["face"][first:last].tolist(), range(first, last), strict=True))
+
+    def moments(self, seconds: float) -> Rows:
+        """A number for each stretch of this length in each source."""
+        stretch = (self.sightings["time"] // seconds).astype(np.intp)
+        return self.source * (stretch.max(initial=0) + 1) + stretch
+
+    def descriptions(self, rows: Rows) -> Descriptions:
+        described = np.empty(len(rows), DESCRIPTION)
+        for source, places in grouped(self.source[rows]):
+            described[places] = self.sources[source].file.descriptions(rows[places] - self.starts[source])
+        return described
+
+    def measured(self, rows: Rows, recipe: str) -> Measured:
+        baselines, personal = np.zeros((len(rows), WIDTH), np.float32), np.zeros(len(rows), bool)
+        for subject, places in grouped(self.subject[rows]):
+            if (baseline := self.baseline(subject, recipe)) is not None:
+                baselines[places], personal[places] = baseline, True
+        return Measured(fold(self.descriptions(rows)), baselines, personal)
+
+    def baseline(self, subject: int, recipe: str) -> Matrix | None:
+        if (subject, recipe) not in self._baselines:
+            rows = self.rows_of[subject]
+            rows = rows[baseline_rows(self._seconds[rows], recipe)]
+            self._baselines[subject, recipe] = np.median(fold(self.descriptions(rows)), 0) if len(rows) else None
+        return self._baselines[subject, recipe]
+
+    def pool(self, rows: Rows, space: Space) -> Pool:
+        """These faces as points of the space."""
+        chunks = np.array_split(rows, len(rows) // _CHUNK + 1)
+        placed = [space.place(self.measured(chunk, space.recipe)) for chunk in chunks]
+        return Pool.of(space, placed, rows, self.subject[rows], self._moments[rows], self.clarity[rows])
+
+    @cached_property
+    def crowded(self) -> bool:
+        """Whether any file shows more than one face, so that tables must say which is meant."""
+        return bool(self.sightings["face"].any())
+
+    @cached_property
+    def clarity(self) -> NDArray[np.float32]:
+        levels = np.empty(len(self), np.float32)
+        for rows in self.rows_of.values():
+            levels[rows] = clarity(self.sightings["confidence"][rows])
+        return levels
+
+    @cached_property
+    def rows_of(self) -> dict[int, Rows]:
+        """By subject."""
+        return dict(grouped(self.subject))
+
+    @cached_property
+    def _frames(self) -> NDArray[np.int32]:
+        return np.ascontiguousarray(self.sightings["frame"])
+
+    @cached_property
+    def _seconds(self) -> Rows:
+        return self.moments(1)
+
+    @cached_property
+    def _moments(self) -> Rows:
+        return self.moments(4)

@@ -1,0 +1,124 @@
+"""Label tables into a study: all or nothing, and never twice."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+
+from annotator.catalogue import Catalogue
+from annotator.coding import checked_coder
+from annotator.folder import Folder
+from annotator.formats.label_table import LabelRow, read_label_table
+from annotator.verdicts import FaceKey, after, by_coder, key_of
+from core.errors import InputError
+from core.facs.verdict import Verdict
+from db import labels, rounds
+from db.records import NewLabel
+
+_ROUNDING_S = 0.005
+"""A time written with two decimals may fall this far before its frame."""
+
+
+@dataclass
+class ImportReport:
+    imported: int = 0
+    unchanged: int = 0
+    """Rows that say what their coder had said already."""
+    skipped: int = 0
+    """Rows with neither a score nor an expression."""
+    faceless: int = 0
+    """Imported labels on frames where no face was found or sought. They are kept, but train nothing."""
+    assumed_aus: tuple[int, ...] = ()
+    """The AUs taken as looked for, if any score came without its own list."""
+    conflicts: list[str] = field(default_factory=list)
+
+
+def import_labels(
+    folder: Folder, catalogue: Catalogue, paths: Iterable[Path], coder: str, aus: tuple[int, ...]
+) -> ImportReport:
+    report = ImportReport()
+    found: dict[tuple[FaceKey, str], list[tuple[Path, LabelRow]]] = {}
+    for path in paths:
+        table = read_label_table(path, folder.codebook)
+        report.skipped += table.skipped
+        report.conflicts += table.conflicts
+        for row, key in placed(path, table.rows, catalogue):
+            if key is None:
+                raise InputError(
+                    f"{path.name}, line {row.line}: {row.file} is not in the study; add it, or drop the row."
+                )
+            found.setdefault((key, checked_coder(row.coder or coder)), []).append((path, row))
+            if row.score is not None and row.coded_aus is None:
+                report.assumed_aus = aus
+
+    with folder.db.write() as connection:
+        before = by_coder(labels.standing(connection), folder.codebook)
+        asked = {key_of(pick): pick for pick in rounds.all_picks(connection)}
+        coder_id = cache(lambda name: labels.coder_id(connection, name))
+        import_id = cache(lambda path: labels.add_import(connection, str(path)))
+        new: list[NewLabel] = []
+        for (key, name), rows in found.items():
+            said = [_label(row, key, coder_id(name), aus) for _, row in rows]
+            verdict = earlier = before.get(key, {}).get(name)
+            for label in said:
+                verdict = after(verdict or Verdict(), label, folder.codebook)
+            if verdict == earlier:
+                report.unchanged += len(rows)
+                continue
+            if pick := asked.get(key):
+                origin = {"draw": pick.draw, "pick_id": pick.id, "round_id": pick.round_id, "model_id": pick.model_id}
+                said = [replace(label, **origin) for label in said]
+            new += [replace(label, import_id=import_id(path)) for label, (path, _) in zip(said, rows, strict=True)]
+        labels.append(connection, new)
+    report.imported = len(new)
+    report.faceless = sum(catalogue.row(*key_of(label)) is None for label in new)
+    return report
+
+
+def placed(path: Path, rows: Iterable[LabelRow], catalogue: Catalogue) -> Iterator[tuple[LabelRow, FaceKey | None]]:
+    """Each row with the face that it names, or with None if its file is not in the study."""
+    media_of = cache(catalogue.names.find)
+    for row in rows:
+        try:
+            if (media_id := media_of(row.file)) is None:
+                yield row, None
+            else:
+                frame = _frame(row, catalogue, media_id)
+                yield row, (media_id, frame, _face(row, catalogue.faces_in(media_id, frame)))
+        except InputError as error:
+            raise InputError(f"{path.name}, line {row.line}: {error}") from error
+
+
+def _frame(row: LabelRow, catalogue: Catalogue, media_id: int) -> int:
+    frames = catalogue.media[media_id].frames
+    if row.frame is not None:
+        if row.frame >= frames:
+            raise InputError(f"{row.file} has no frame {row.frame}; its frames count from 0 to {frames - 1}.")
+        return row.frame
+    if frames == 1:
+        return 0
+    if row.time_s is None:
+        raise InputError(f"{row.file} is a video, but the row gives neither frame nor time_s; add one.")
+    times = catalogue.times(media_id)
+    step = times[-1] / (frames - 1)
+    if row.time_s > times[-1] + step:
+        raise InputError(f"{row.file} ends at {times[-1] + step:.2f} s, before time_s {row.time_s}; give seconds.")
+    return int(np.searchsorted(times, row.time_s + min(_ROUNDING_S + 1e-6, step / 2), "right")) - 1
+
+
+def _face(row: LabelRow, faces: Collection[int]) -> int:
+    if len(faces) > 1 and row.face is None:
+        raise InputError(f"That frame of {row.file} has {len(faces)} faces; say which in a face column.")
+    if faces and row.face not in (None, *faces) and row.face != 0:
+        raise InputError(f"That frame of {row.file} has no face {row.face}; `export frames` lists its faces.")
+    return next(iter(faces), 0) if row.face is None else row.face
+
+
+def _label(row: LabelRow, key: FaceKey, coder_id: int, aus: tuple[int, ...]) -> NewLabel:
+    label = NewLabel(uuid4().hex, "label", coder_id, *key, "imported", expression=row.expression)
+    if row.score is None:
+        return label
+    return replace(label, score=str(row.score), coded_aus=aus if row.coded_aus is None else row.coded_aus)

@@ -1,0 +1,134 @@
+"""Adding media to a study. A file enters the database only once it has been analysed whole."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+from sqlalchemy import Connection
+
+from annotator.folder import Folder
+from annotator.holdout import hold_out_media
+from annotator.ingest.analysis import analyse
+from annotator.ingest.segments import Job
+from annotator.ingest.sources import Options, SubjectNames, content_hash, find_media, skipped
+from annotator.ingest.store import FaceFile
+from annotator.located import stamp
+from annotator.paths import StrPath
+from annotator.stages import Progress
+from core.errors import InputError
+from core.media import Photo, open_media
+from db import media
+from db.records import Media, MediaPath
+
+
+@dataclass
+class AddReport:
+    added: int = 0
+    known: int = 0
+    """Files whose content the study had already."""
+    frames: int = 0
+    faces: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Content:
+    sha256: str
+    job: Job
+    paths: list[MediaPath]
+
+
+def add(
+    folder: Folder, paths: StrPath | Iterable[StrPath], options: Options, held_out: bool, progress: Progress
+) -> AddReport:
+    report = AddReport()
+    files = find_media(paths, report.problems)
+    folder.derived.mkdir(exist_ok=True)
+    progress("Waiting for other media to be added", 0, 0)
+    with FileLock(folder.derived / "adding.lock"):
+        with folder.db.read() as connection:
+            present = media.all_media(connection)
+            names = SubjectNames(options, {track.subject for track in media.all_tracks(connection) if track.subject})
+        new, known = _sort_out(folder, files, list(present.values()), options, report, progress)
+        with folder.db.write() as connection:
+            for entry, path in known:
+                _relink(connection, entry, path)
+            if held_out:
+                report.problems += hold_out_media(connection, {entry.id: path.path for entry, path in known})
+        outcomes = zip(new, analyse([content.job for content in new], progress), strict=True)
+        # Each commit waits for the disk, which would be most of the time that a photograph takes.
+        group = 100 if all(isinstance(content.job.media, Photo) for content in new) else 1
+        while finished := list(islice(outcomes, group)):
+            with folder.db.write() as connection:
+                entered = {}
+                for content, (_, problem) in finished:
+                    if problem:
+                        report.problems += [skipped(Path(path.path), problem) for path in content.paths]
+                    else:
+                        entered[_enter(connection, content, names, report)] = content.paths[0].path
+                if held_out:
+                    report.problems += hold_out_media(connection, entered)
+    return report
+
+
+def _sort_out(
+    folder: Folder, files: list[Path], present: list[Media], options: Options, report: AddReport, progress: Progress
+) -> tuple[list[_Content], list[tuple[Media, MediaPath]]]:
+    """Tell new contents from those that the study has."""
+    by_hash = {entry.sha256: entry for entry in present}
+    by_path = {path.path: entry for entry in present for path in entry.paths}
+    new: dict[str, _Content] = {}
+    known = []
+    for done, file in enumerate(files):
+        progress("Checking files", done, len(files))
+        try:
+            before = by_path.get(str(file))
+            sha256 = before.sha256 if before and file.exists() and stamp(file) in before.paths else content_hash(file)
+            if before and before.sha256 != sha256:
+                raise InputError("it has changed since it was added; give the new version another name")
+            if entry := by_hash.get(sha256):
+                known.append((entry, stamp(file)))
+                report.known += 1
+                if (entry.cropped, entry.every) != (options.cropped, options.every) and entry.frames > 1:
+                    report.problems.append(f"{file} was added before with other options, which it keeps.")
+            elif sha256 in new:
+                new[sha256].paths.append(stamp(file))
+            else:
+                target = FaceFile.within(folder.derived, sha256, options.cropped, options.every)
+                job = Job(open_media(file), target, options.cropped, options.every)
+                new[sha256] = _Content(sha256, job, [stamp(file)])
+        except InputError as error:
+            report.problems.append(skipped(file, error))
+    return list(new.values()), known
+
+
+def _relink(connection: Connection, entry: Media, path: MediaPath) -> None:
+    """Record one more place for a content. It replaces those of the same name that have gone, as after a move."""
+    if path not in entry.paths:
+        for old in map(Path, (each.path for each in entry.paths)):
+            if old.name == Path(path.path).name and not old.exists():
+                media.remove_path(connection, str(old))
+        media.put_path(connection, entry.id, path)
+
+
+def _enter(connection: Connection, content: _Content, names: SubjectNames, report: AddReport) -> int:
+    job = content.job
+    media_id = media.add_media(connection, content.sha256, len(job.media.times), job.cropped, job.every)
+    for path in content.paths:
+        media.put_path(connection, media_id, path)
+    counts = np.bincount(job.target.sightings()["face"]).tolist()
+    for face, count in enumerate(counts):
+        name = names.of(job.media.path, face, isinstance(job.media, Photo))
+        media.add_track(connection, media_id, face, count, media.subject_id(connection, name) if name else None)
+    if lost := len(job.target.undecoded()):
+        report.problems.append(
+            f"{job.media.path} is damaged: {lost:,} of its frames cannot be decoded and are left out."
+        )
+    report.added += 1
+    report.known += len(content.paths) - 1
+    report.frames += sum(map(len, job.segments)) - lost
+    report.faces += sum(counts)
+    return media_id

@@ -1,0 +1,99 @@
+"""The files that a user's paths stand for, what they hold, and whose faces they show."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotator.paths import StrPath, as_paths
+from core.errors import InputError
+from core.media.kinds import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Options:
+    """How `add` and `predict` read media."""
+
+    subject: str | None = None
+    subject_from: str | None = None
+    cropped: bool = False
+    every: int = 1
+
+    def __post_init__(self) -> None:
+        if self.subject is not None and self.subject_from is not None:
+            raise InputError("A subject is both named and to be taken from the files; choose one of the two.")
+        if self.subject is not None and not self.subject.strip():
+            raise InputError("The subject's name is empty; give a name, or leave the option out.")
+        if self.subject_from not in (None, "file", "folder"):
+            raise InputError(f'Subjects cannot be taken from "{self.subject_from}"; use file or folder.')
+        if not isinstance(self.every, int) or not 1 <= self.every <= 10**6:
+            raise InputError(
+                f"One frame in every {self.every} cannot be used; give a whole number from 1 to a million."
+            )
+
+
+class SubjectNames:
+    """Names the person in each file. Files that count as different people never share a name."""
+
+    def __init__(self, options: Options, taken: Iterable[str] = ()) -> None:
+        self._options, self._taken = options, set(taken)
+
+    def of(self, path: Path, face: int, is_photo: bool) -> str | None:
+        """Only the main face is the subject that the options name; anyone else in view is their own."""
+        named = self._options.subject or (path.parent.name if self._options.subject_from == "folder" else None)
+        if named and face == 0:
+            self._taken.add(named.strip())
+            return named.strip()
+        if is_photo and (face > 0 or self._options.subject_from != "file"):
+            return None
+        stem = path.stem if face == 0 else f"{path.stem} face {face}"
+        name, copies = stem, 1
+        while name in self._taken:
+            copies += 1
+            name = f"{stem} ({copies})"
+        self._taken.add(name)
+        return name
+
+
+def find_media(paths: StrPath | Iterable[StrPath], problems: list[str]) -> list[Path]:
+    """The named files and the media inside the named folders, each once and in a fixed order."""
+    given = as_paths(paths)
+    for path in given:
+        if not path.exists():
+            raise InputError(f"{path} does not exist; check the path.")
+    found = dict.fromkeys(file for path in given for file in (_walk(path, problems) if path.is_dir() else [path]))
+    if not found:
+        raise InputError(f"There is no video or photograph in {', '.join(map(str, given))}; check the path.")
+    return list(found)
+
+
+def content_hash(path: Path) -> str:
+    try:
+        str(path).encode()
+        if not path.is_file():
+            raise InputError("it is a broken link or no ordinary file; give the file itself")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except UnicodeEncodeError as error:
+        raise InputError("its name is not valid text; rename it") from error
+    except OSError as error:
+        raise InputError(f"it cannot be opened ({error.strerror}); check its permissions") from error
+
+
+def skipped(path: Path, cause: object) -> str:
+    return f"{os.fsencode(path).decode(errors='replace')} was skipped: {cause}."
+
+
+def _walk(root: Path, problems: list[str]) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        problems.append(skipped(Path(error.filename), f"it cannot be opened ({error.strerror}); check its permissions"))
+
+    visited = set()
+    for folder, folders, names in os.walk(root, onerror=refuse, followlinks=True):
+        visited.add(Path(folder).resolve())
+        shown = (name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in shown if Path(folder, name).resolve() not in visited)
+        for name in sorted(names):
+            if not name.startswith(".") and Path(name).suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES:
+                yield Path(folder, name)

@@ -1,0 +1,65 @@
+"""Media that a model is applied to without their joining the study."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from annotator.faces import Faces, Source
+from annotator.ingest.analysis import analyse
+from annotator.ingest.segments import Job
+from annotator.ingest.sources import Options, SubjectNames, content_hash, find_media, skipped
+from annotator.ingest.store import FaceFile
+from annotator.listing import Listed, Listing
+from annotator.names import Names
+from annotator.paths import StrPath
+from annotator.stages import Progress
+from core.errors import InputError
+from core.media import Photo, open_media
+
+
+@contextmanager
+def visiting(
+    derived: Path, paths: StrPath | Iterable[StrPath], options: Options, problems: list[str], progress: Progress
+) -> Iterator[Listing]:
+    """Their faces, of which nothing is kept afterwards. What the study has analysed already is not analysed again."""
+    files = find_media(paths, problems)
+    with TemporaryDirectory(dir=derived, prefix="visiting-") as scratch:
+        jobs: dict[str, Job] = {}
+        contents = {}
+        for done, file in enumerate(files):
+            progress("Checking files", done, len(files))
+            try:
+                sha256 = content_hash(file)
+                own, passing = (
+                    FaceFile.within(root, sha256, options.cropped, options.every) for root in (derived, Path(scratch))
+                )
+                if sha256 not in jobs:
+                    jobs[sha256] = Job(
+                        open_media(file), own if own.exists() else passing, options.cropped, options.every
+                    )
+                contents[file] = sha256
+            except InputError as error:
+                problems.append(skipped(file, error))
+        failures = {
+            sha256: problem for sha256, (_, problem) in zip(jobs, analyse(list(jobs.values()), progress), strict=True)
+        }
+        names, subjects = Names((file, file) for file in files), SubjectNames(options)
+        sources, listed = [], []
+        for file, sha256 in contents.items():
+            if failures[sha256]:
+                problems.append(skipped(file, failures[sha256]))
+                continue
+            job = jobs[sha256]
+            sightings = job.target.sightings()
+            named = {
+                face: subjects.of(file, face, isinstance(job.media, Photo))
+                for face in np.unique(sightings["face"]).tolist()
+            }
+            listed.append(Listed(names.name(file), len(sources), options.every))
+            sources.append(Source(job.target, sightings, named, file))
+        if not sources:
+            raise InputError(f"No file could be read. {problems[0]}")
+        yield Listing(Faces(sources), listed)

@@ -1,0 +1,234 @@
+"""Slow work in processes of its own, so that a coder never waits behind it.
+
+A job publishes its state as a small JSON file, which any process can read. Its standard input is its lifeline: a line
+asks for the work to be done again, and the end of input, which follows however the server dies, ends the job.
+"""
+
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, NoReturn
+
+from core.errors import InputError
+
+HEARTBEAT_S = 0.5
+SILENCE_S = 15.0
+"""A job that has published nothing for this long is taken for dead."""
+RETRY_S = 10.0
+"""How long a failed worker rests before it can be woken again."""
+
+Phase = Literal["running", "done", "failed", "interrupted"]
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class JobState:
+    phase: Phase = "running"
+    stage: str = "Starting"
+    done: int = 0
+    total: int = 0
+    result: dict[str, Any] | None = None
+    error: str | None = None
+    heartbeat: float = field(default_factory=time.time)
+
+    @property
+    def age_s(self) -> float:
+        return time.time() - self.heartbeat
+
+
+class Job:
+    """The server's handle on one task of one study. At most one process does that task at a time."""
+
+    def __init__(self, task: str, study: Path, folder: Path | None = None) -> None:
+        """``folder`` holds the state file; by default it is among the study's derived data."""
+        self._task = task
+        self._study = study
+        self._file = (folder or study / "derived" / "jobs") / f"{task}.json"
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.RLock()
+
+    @property
+    def state(self) -> JobState | None:
+        """What the job last said, or None if it has never run."""
+        with self._lock:
+            # Asked first: a job that ends between the two looks has then already published its last word.
+            alive = self._alive()
+            try:
+                state = JobState(**json.loads(self._file.read_bytes()))
+            except (OSError, ValueError):
+                return JobState() if alive else None
+            if state.phase == "running" and not alive and (self._process or state.age_s > SILENCE_S):
+                return replace(state, phase="interrupted")
+            return state
+
+    @property
+    def running(self) -> bool:
+        state = self.state
+        return state is not None and state.phase == "running"
+
+    def start(self, **arguments: Any) -> None:
+        """Start the task in a new process. The arguments travel as JSON."""
+        with self._lock:
+            if self.running:
+                raise InputError("This work is already under way; wait for it to end, or stop it first.")
+            self.stop()
+            self.dismiss()
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._process = subprocess.Popen(
+                # -P: a folder named core or db where the server was started must not stand in for ours.
+                [sys.executable, "-P", "-m", "annotator.jobs", self._task, str(self._study), str(self._file)],
+                stdin=subprocess.PIPE,
+                bufsize=0,
+                start_new_session=True,  # Ctrl+C is for the server, whose end then ends the job
+                creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+            )
+            self._tell(json.dumps(arguments))
+
+    def wake(self) -> None:
+        """Have a long-lived worker do its task once more, starting it if need be."""
+        with self._lock:
+            state = self.state
+            if state and state.phase in ("failed", "interrupted") and self._process and state.age_s < RETRY_S:
+                return
+            if self._alive():
+                self._tell("")
+            elif not self.running:
+                self.start()
+
+    def stop(self) -> None:
+        """End the process, if this handle started one."""
+        with self._lock:
+            if self._process and self._process.stdin:
+                self._process.stdin.close()
+                try:
+                    self._process.wait(timeout=5)
+                except subprocess.TimeoutExpired:
+                    self._process.kill()
+                    self._process.wait()
+
+    def dismiss(self) -> None:
+        """Forget how the last run ended."""
+        self._file.unlink(missing_ok=True)
+
+    def _alive(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def _tell(self, line: str) -> None:
+        if self._process and self._process.stdin:
+            with suppress(OSError):  # it has just died, which `state` reports
+                self._process.stdin.write(f"{line}\n".encode())
+
+
+class _Reporter:
+    """The job's side of the state file."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._state = JobState()
+        self._lock = threading.RLock()
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        with self._lock:
+            self._state = replace(self._state, stage=stage, done=done, total=total)
+
+    def run(self, work: Callable[[], dict[str, Any] | None]) -> None:
+        """Do the work, and publish that it began and how it ended."""
+        self._publish(JobState())
+        try:
+            outcome = JobState("done", result=work())
+        except InputError as error:
+            outcome = JobState("failed", error=str(error))
+        except Exception as error:
+            traceback.print_exc()
+            outcome = JobState("failed", error=f"{type(error).__name__}: {error} (the terminal has the details)")
+        self._publish(outcome)
+
+    def beat(self) -> NoReturn:
+        while True:
+            time.sleep(HEARTBEAT_S)
+            with self._lock, suppress(OSError):  # the next beat tries again
+                if self._state.phase == "running":
+                    self._publish(self._state)
+
+    def interrupt(self) -> None:
+        """Publish the last word, and keep the lock: killing the job's workers must not be reported as a failure."""
+        self._lock.acquire()
+        if self._state.phase == "running":
+            with suppress(OSError):
+                self._publish(replace(self._state, phase="interrupted"))
+
+    def _publish(self, state: JobState) -> None:
+        with self._lock:
+            self._state = replace(state, heartbeat=time.time())
+            draft = self._file.with_suffix(f".{os.getpid()}.tmp")
+            draft.parent.mkdir(exist_ok=True)
+            draft.write_text(json.dumps(asdict(self._state)), encoding="utf-8")
+            for _ in range(20):
+                with suppress(PermissionError):  # Windows refuses while a page is reading the file
+                    draft.replace(self._file)
+                    return
+                time.sleep(0.01)
+
+
+def _add(path: Path, progress: Progress, paths: list[str], **options: Any) -> dict[str, Any]:
+    from annotator import Study
+
+    return asdict(Study(path).add([Path(each) for each in paths], progress=progress, **options))
+
+
+def _practice(path: Path, progress: Progress) -> None:
+    from annotator.practice import create_practice_study
+
+    create_practice_study(path, progress).close()
+
+
+def _keep_rounds_ready(path: Path, reporter: _Reporter, woken: threading.Event) -> NoReturn:
+    from annotator import Study
+
+    # One Study for the worker's life: it caches the pool, which is most of the cost of a retrain.
+    study = Study(path)
+    while True:
+        woken.clear()
+        reporter.run(study.prepare_rounds)
+        woken.wait()
+
+
+def _work(task: str, study: Path, file: Path) -> None:
+    """Be the job's process."""
+    if hasattr(os, "nice"):
+        os.nice(10)
+    # The lifeline moves off descriptor 0, which libraries probe and child processes inherit.
+    lifeline = os.fdopen(os.dup(0), "rb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    arguments = json.loads(lifeline.readline())
+    reporter, woken = _Reporter(file), threading.Event()
+
+    def follow_server() -> NoReturn:
+        while lifeline.read(1):
+            woken.set()
+        reporter.interrupt()
+        for child in multiprocessing.active_children():
+            child.kill()
+        os._exit(0)
+
+    threading.Thread(target=follow_server, daemon=True).start()
+    threading.Thread(target=reporter.beat, daemon=True).start()
+    tasks: dict[str, Callable[[], dict[str, Any] | None]] = {
+        "add": lambda: _add(study, reporter.progress, **arguments),
+        "practice": lambda: _practice(study, reporter.progress),
+        "rounds": lambda: _keep_rounds_ready(study, reporter, woken),
+    }
+    reporter.run(tasks[task])
+
+
+if __name__ == "__main__":
+    _work(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

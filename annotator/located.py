@@ -1,0 +1,27 @@
+"""Where a study's media, and the faces described from them, are now."""
+
+from pathlib import Path
+
+from annotator.folder import Folder
+from annotator.ingest.sources import content_hash
+from annotator.ingest.store import FaceFile
+from core.errors import InputError
+from db.records import Media, MediaPath
+
+
+def face_file(folder: Folder, media: Media) -> FaceFile:
+    return FaceFile.within(folder.derived, media.sha256, media.cropped, media.every)
+
+
+def stamp(path: Path) -> MediaPath:
+    facts = path.stat()
+    return MediaPath(str(path), facts.st_size, facts.st_mtime_ns)
+
+
+def locate(media: Media) -> Path:
+    """A file that still has this content. A label must never be given to the picture of another."""
+    for known in media.paths:
+        path = Path(known.path)
+        if path.is_file() and (stamp(path) == known or content_hash(path) == media.sha256):
+            return path
+    raise InputError(f"{media.paths[0].path} has moved or changed; put it back, or add it again from where it now is.")

@@ -1,0 +1,2 @@
+def disagreement(snapshot):
+    return None

@@ -1,0 +1,67 @@
+"""A study's settings, and the values that each may take."""
+
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Self
+from uuid import uuid4
+
+from core.errors import InputError
+from core.facs import DEFAULT_SCHEME, EMOTION_TABLES, INTENSITIES
+
+STRATEGIES = ("herding", "margin", "random")
+FEATURES = ("default", "paper")
+MAX_ROUND = 5000
+_FIXED = ("id", "synthetic", "scheme")
+
+
+@dataclass(frozen=True)
+class Settings:
+    id: str = field(default_factory=lambda: uuid4().hex)
+    synthetic: bool = False
+    scheme: tuple[int, ...] = DEFAULT_SCHEME
+    features: str = "default"
+    strategy: str = "herding"
+    find: int | None = None
+    """An AU whose likely positives the screen's rounds look for, instead of following the strategy."""
+    round_size: int = 20
+    held_out_share: float = 0.2
+    """How much of each round on the screen is drawn uniformly from held-out frames."""
+    presence_threshold: str = "A"
+    emotion_table: str = "default"
+    target_f1: float | None = None
+    budget: int | None = None
+    mafe: bool = True
+    """Whether MAFE retrains between rounds too."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scheme", tuple(self.scheme))
+        _check("features", self.features in FEATURES, f"one of {', '.join(FEATURES)}")
+        _check("strategy", self.strategy in STRATEGIES, f"one of {', '.join(STRATEGIES)}")
+        _check("find", self.find is None or self.find in self.scheme, "an AU of the scheme")
+        _check("round_size", _between(self.round_size, 1, MAX_ROUND, int), f"a whole number from 1 to {MAX_ROUND}")
+        _check("held_out_share", _between(self.held_out_share, 0, 0.5), "a number from 0 to 0.5")
+        _check("presence_threshold", self.presence_threshold in INTENSITIES, "a letter from A to E")
+        _check("emotion_table", self.emotion_table in EMOTION_TABLES, f"one of {', '.join(EMOTION_TABLES)}")
+        _check("target_f1", self.target_f1 is None or _between(self.target_f1, 0, 1), "a number from 0 to 1")
+        _check("budget", self.budget is None or _between(self.budget, 1, 10**9, int), "a whole number from 1")
+        _check("mafe", isinstance(self.mafe, bool), "true or false")
+
+    def changed(self, **changes: Any) -> Self:
+        for name in changes.keys() - self.changeable().keys():
+            raise InputError(f"{name} is not a setting that can be changed; use one of {', '.join(self.changeable())}.")
+        return replace(self, **changes)
+
+    def changeable(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name not in _FIXED}
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
+
+
+def _between(value: object, low: float, high: float, kind: type = float) -> bool:
+    return isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high
+
+
+def _check(name: str, valid: bool, expected: str) -> None:
+    if not valid:
+        raise InputError(f"The setting {name} must be {expected}.")

@@ -1,0 +1,222 @@
+"""The Python API. Pages and commands do nothing that it does not.
+
+Methods import what they need, so that opening a study or asking its status waits for no numerical library.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from annotator.coding import Coding, checked_coder, default_coder
+from annotator.folder import Folder, codebook_in
+from annotator.paths import StrPath, as_path, as_paths
+from annotator.settings import Settings
+from annotator.stages import Progress, silent
+from annotator.status import Status, Trained, status
+from core.errors import InputError
+from core.facs import DEFAULT_SCHEME
+from db import settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from annotator.importing import ImportReport
+    from annotator.ingest.adding import AddReport
+    from annotator.learner import Learner
+    from annotator.progress import ProgressReport
+
+EXPORTS = ("labels", "frames", "predictions")
+Paths = StrPath | Iterable[StrPath]
+
+
+class Study:
+    """One folder of labels and models. Any number of processes may have it open."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = as_path(path)
+        self._folder = Folder(self.path)
+        fixed = self._folder.settings
+        self.name, self.id, self.synthetic, self.scheme = self.path.name, fixed.id, fixed.synthetic, fixed.scheme
+        self.codebook = self._folder.codebook
+        self.coding = Coding(self._folder)
+
+    @classmethod
+    def create(cls, path: StrPath, aus: str | Iterable[int] | None = None, *, synthetic: bool = False) -> Self:
+        """A new study whose coders look for these AUs, or for those of the default scheme."""
+        scheme = codebook_in(as_path(path)).scheme(DEFAULT_SCHEME if aus is None else aus)
+        Folder.create(as_path(path), Settings(scheme=scheme, synthetic=synthetic))
+        return cls(path)
+
+    def close(self) -> None:
+        self._folder.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def settings(self) -> Settings:
+        return self._folder.settings
+
+    def configure(self, **changes: Any) -> Settings:
+        changed = self.settings.changed(**changes)
+        if changes:
+            with self._folder.db.write() as connection:
+                settings.write(connection, {name: asdict(changed)[name] for name in changes})
+        return changed
+
+    def status(self) -> Status:
+        return status(self._folder)
+
+    def add(
+        self,
+        paths: Paths,
+        *,
+        subject: str | None = None,
+        subject_from: str | None = None,
+        cropped: bool = False,
+        held_out: bool = False,
+        every: int = 1,
+        progress: Progress = silent,
+    ) -> AddReport:
+        """Find and describe the faces in videos, photographs and folders of them."""
+        from annotator.ingest.adding import add
+        from annotator.ingest.sources import Options
+
+        return add(self._folder, paths, Options(subject, subject_from, cropped, every), held_out, progress)
+
+    def import_labels(
+        self, paths: Paths, *, coder: str | None = None, aus: str | Iterable[int] | None = None
+    ) -> ImportReport:
+        """Read label tables. `coder` and `aus` stand in where a row has no `coder` or `coded_aus`."""
+        from annotator.importing import import_labels
+
+        looked_for = self.scheme if aus is None else self.codebook.scheme(aus)
+        name = checked_coder(default_coder() if coder is None else coder)
+        return import_labels(self._folder, self._learner.catalogue(), as_paths(paths), name, looked_for)
+
+    def train(self) -> Trained:
+        """Bring the SVMs up to date with the labels. `next`, `predict` and the coding screen do so unasked."""
+        return self._learner.snapshot().trained()
+
+    def next(
+        self, n: int | None = None, *, strategy: str | None = None, find: int | None = None, held_out: int = 0
+    ) -> pd.DataFrame:
+        """`file, frame, reason` for the `n` faces to code next, and for `held_out` more that measure the model."""
+        from annotator.exports import pick_table
+        from annotator.rounds import next_round
+
+        chosen = self.settings.changed(find=find, strategy=strategy or self.settings.strategy)
+        snapshot, picks = next_round(
+            self._learner, chosen.round_size if n is None else n, chosen.strategy, find, held_out
+        )
+        return pick_table(snapshot.catalogue, picks)
+
+    def prepare_rounds(self) -> None:
+        """Retrain, and keep the coding screen's rounds ready."""
+        from annotator.rounds import prepare_rounds
+
+        prepare_rounds(self._learner)
+
+    def order_held_out(self, n: int) -> int:
+        """Queue `n` more held-out faces on the coding screen, and return how many there were to queue."""
+        from annotator.rounds import order_held_out
+
+        return order_held_out(self._learner, n)
+
+    def predict(
+        self,
+        paths: Paths,
+        output: StrPath,
+        *,
+        model: str | None = None,
+        subject: str | None = None,
+        subject_from: str | None = None,
+        cropped: bool = False,
+        every: int = 1,
+        progress: Progress = silent,
+    ) -> list[str]:
+        """Write predictions for media that need not be in the study. Return a sentence for each file skipped."""
+        from annotator.formats.tables import write_table
+        from annotator.ingest.sources import Options
+        from annotator.ingest.visiting import visiting
+        from annotator.predictions import prediction_table, predictor
+
+        options, snapshot = Options(subject, subject_from, cropped, every), self._learner.snapshot()
+        predict = predictor(snapshot, model)
+        problems: list[str] = []
+
+        def chunks() -> Iterable[pd.DataFrame]:  # Lazy, so that an output that cannot be written is refused first.
+            with visiting(self._folder.derived, paths, options, problems, progress) as listing:
+                yield from prediction_table(listing, predict, snapshot.scheme, progress)
+
+        write_table(chunks(), as_path(output))
+        return problems
+
+    def export(self, what: str, output: StrPath, *, model: str | None = None, progress: Progress = silent) -> None:
+        """Write the study's `labels`, `frames` or `predictions` as .csv, .tsv, .xlsx or .parquet."""
+        from annotator import exports
+        from annotator.formats.tables import write_table
+        from annotator.listing import Listing
+        from annotator.predictions import prediction_table, predictor
+
+        if what not in EXPORTS:
+            raise InputError(f'"{what}" cannot be exported; use one of {", ".join(EXPORTS)}.')
+        snapshot = self._learner.snapshot()
+        if what == "labels":
+            write_table(exports.label_table(snapshot), as_path(output))
+        elif not snapshot.catalogue.media:
+            raise InputError("The study has no media; add videos or photographs first.")
+        elif what == "frames":
+            write_table(exports.frame_table(snapshot.catalogue), as_path(output))
+        else:
+            predict = predictor(snapshot, model)
+            write_table(
+                prediction_table(Listing.of(snapshot.catalogue), predict, snapshot.scheme, progress), as_path(output)
+            )
+
+    def simulate(
+        self,
+        truth: Paths,
+        *,
+        strategies: Sequence[str] = ("herding", "random"),
+        features: str | None = None,
+        budget: int = 300,
+        seeds: int = 3,
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
+        """Replay the loop with true labels as the supervisor: held-out figures by strategy, seed and round."""
+        from annotator.simulation import simulate
+
+        names = [self.settings.changed(strategy=name).strategy for name in dict.fromkeys(strategies)]
+        recipe = self.settings.changed(features=features or self.settings.features).features
+        return simulate(self._learner.snapshot(), as_paths(truth), names, recipe, budget, seeds, progress)
+
+    def progress(self) -> ProgressReport:
+        from annotator.progress import progress
+
+        return progress(self._learner.snapshot())
+
+    def disputes(self, n: int = 50) -> pd.DataFrame:
+        """The labels to check: `file, frame, target, said, expected, firmness`, the most firmly disputed first."""
+        from annotator.second_look import dispute_table
+
+        return dispute_table(self._learner.snapshot(), n)
+
+    def order_second_look(self, n: int = 20) -> int:
+        """Queue the faces of the first `n` disputes on the coding screen, and return how many were queued."""
+        from annotator.rounds import order_second_look
+        from annotator.second_look import disputed
+
+        return order_second_look(self._learner, [key for key, _ in disputed(self._learner.snapshot(), n)])
+
+    @cached_property
+    def _learner(self) -> Learner:
+        from annotator.learner import Learner
+
+        return Learner(self._folder)

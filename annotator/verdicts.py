@@ -1,0 +1,38 @@
+"""From the record of labels to one verdict for each face."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from core.facs import Codebook, Score, parse_score
+from core.facs.verdict import Verdict, agreed
+from db.records import Label, NewLabel, Pick
+
+FaceKey = tuple[int, int, int]
+"""Media id, frame and face."""
+
+
+def key_of(record: Label | NewLabel | Pick) -> FaceKey:
+    return record.media_id, record.frame, record.face
+
+
+@lru_cache(maxsize=10_000)
+def stored_score(text: str | None, codebook: Codebook) -> Score | None:
+    return None if text is None else parse_score(text, codebook, allow_conflicts=True)
+
+
+def after(verdict: Verdict, label: Label | NewLabel, codebook: Codebook) -> Verdict:
+    return verdict.corrected(stored_score(label.score, codebook), label.coded_aus, label.expression, codebook)
+
+
+def by_coder(labels: Iterable[Label], codebook: Codebook) -> dict[FaceKey, dict[str, Verdict]]:
+    """Each coder's last word on each face, with the faces in the order in which they were first labelled."""
+    faces: dict[FaceKey, dict[str, Verdict]] = {}
+    for label in labels:
+        if label.kind == "label":
+            coders = faces.setdefault(key_of(label), {})
+            coders[label.coder] = after(coders.pop(label.coder, Verdict()), label, codebook)
+    return faces
+
+
+def verdicts(labels: Iterable[Label], codebook: Codebook) -> dict[FaceKey, Verdict]:
+    return {key: agreed(list(coders.values())) for key, coders in by_coder(labels, codebook).items()}

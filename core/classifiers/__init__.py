@@ -1,0 +1,119 @@
+"""C, the classifiers: both levels, in each view of a face."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.classifiers.aus import AUClassifier, AUClassifiers, Readings
+from core.classifiers.calibration import Sigmoid
+from core.classifiers.expressions import ExpressionClassifiers, unknown_expressions
+from core.features.kernel import Nystrom
+from core.features.regions import Matrix
+from core.features.space import COMMON, PERSONAL
+from core.labels import UNKNOWN, Labels
+from core.pool import Pool, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    aus: Readings
+    expressions: Matrix
+    """A probability for each of EXPRESSIONS, or NaN if it is not learned."""
+
+    @classmethod
+    def unknown(cls, faces: int, aus: int) -> Self:
+        return cls(Readings.unknown(faces, aus), unknown_expressions(faces))
+
+    @property
+    def expression(self) -> Rows:
+        """The likeliest, or UNKNOWN."""
+        return np.where(np.isnan(self.expressions).all(1), UNKNOWN, np.nan_to_num(self.expressions).argmax(1))
+
+    def fill(self, rows: Rows, other: "Prediction") -> None:
+        """Take from another prediction, of these rows, whatever is still unknown."""
+        gaps = np.isnan(self.aus.probability[rows])
+        for name, own in vars(self.aus).items():
+            own[rows] = np.where(gaps, vars(other.aus)[name], own[rows])
+        gaps = np.isnan(self.expressions[rows]).all(1)
+        self.expressions[rows[gaps]] = other.expressions[gaps]
+
+    def unknown_rows(self, learnable: "Levels") -> np.ndarray:
+        gaps = np.isnan(self.aus.probability[:, [each is not None for each in learnable.aus.columns]]).any(1)
+        return gaps | (np.isnan(self.expressions).all(1) & (learnable.expressions is not None))
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    aus: AUClassifiers
+    expressions: ExpressionClassifiers | None
+
+    def predict(self, faces: Pool) -> Prediction:
+        readings = self.aus.read(faces)
+        return Prediction(
+            readings, self.expressions.read(faces, readings) if self.expressions else unknown_expressions(len(faces))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Classifiers:
+    aus: tuple[int, ...]
+    views: dict[str, Levels]
+    """The best view first."""
+    out_of_fold: Prediction
+    """For each labelled face, from SVMs that never saw its fold."""
+
+    @classmethod
+    def fit(cls, pool: Pool, labelled: Labels, for_any_face: bool = True) -> Self:
+        """The pool corrects the calibration. Unless `for_any_face`, a view that the pool does not need is left out."""
+        personal = labelled.faces.personal
+        views, out_of_fold = {}, Prediction.unknown(len(labelled), len(labelled.scheme.aus))
+        # A label with a baseline is worth several without, but not any number of them.
+        for view, rows in {PERSONAL: personal & (personal.sum() >= len(labelled) / 4), COMMON: personal | True}.items():
+            if rows.any() and (view == PERSONAL or for_any_face or not (personal.all() and pool.personal.all())):
+                own = labelled if rows.all() else labelled.take(rows)
+                aus, readings = AUClassifiers.fit(_sample(pool, view), own, view)
+                expressions, probabilities = ExpressionClassifiers.fit(own, view, readings)
+                views[view] = Levels(aus, expressions)
+                out_of_fold.fill(np.flatnonzero(rows), Prediction(readings, probabilities))
+        return cls(labelled.scheme.aus, views, out_of_fold)
+
+    def predict(self, faces: Pool) -> Prediction:
+        """Each face in the best view that it has and in which the target is learned."""
+        prediction = Prediction.unknown(len(faces), len(self.aus))
+        for view, levels in self.views.items():
+            rows = prediction.unknown_rows(levels) & (faces.personal | (view == COMMON))
+            if rows.any():
+                prediction.fill(np.flatnonzero(rows), levels.predict(faces if rows.all() else faces.take(rows)))
+        return prediction
+
+    @property
+    def learned(self) -> tuple[int, ...]:
+        return tuple(
+            au for index, au in enumerate(self.aus) if any(each.aus.columns[index] for each in self.views.values())
+        )
+
+    @property
+    def expressions(self) -> ExpressionClassifiers | None:
+        return next((levels.expressions for levels in self.views.values() if levels.expressions), None)
+
+
+def _sample(pool: Pool, view: str) -> Pool:
+    """Faces that stand for the pool in one view. All of them, if their features are going to be needed anyway."""
+    if pool.own_views().keys() == {view}:
+        return pool
+    rows = np.flatnonzero(pool.personal | (view == COMMON))
+    return pool.take(rows[:: len(rows) // 2000 + 1])
+
+
+RECORDS = (
+    Classifiers,
+    Levels,
+    Prediction,
+    Readings,
+    AUClassifiers,
+    AUClassifier,
+    Sigmoid,
+    ExpressionClassifiers,
+    Nystrom,
+)

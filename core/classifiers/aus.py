@@ -1,0 +1,138 @@
+"""The first level: an SVM for each AU on its region's features, with its intensity and side."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.classifiers import svm
+from core.classifiers.calibration import Sigmoid
+from core.features.regions import SIDES, Matrix
+from core.labels import Answers, Labels, Scheme
+from core.pool import Pool
+
+STRENGTHS = np.array([0.95, 0.4, 0.7, 0.9, 1.05, 1.2], np.float32)
+"""The SVM's target for an AU that is present: ungraded, then A to E. An absent one's is 0."""
+LEAST_GRADED = 8
+LEAST_ONE_SIDED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """A row for each face and a column for each AU. An AU that is not learned has NaN, and is never `present`."""
+
+    probability: Matrix
+    strength: Matrix
+    """The SVM's own output."""
+    present: NDArray[np.bool_]
+    intensity: NDArray[np.int8]
+    """1 to 5, or 0 where there are too few graded labels. It means something only where the AU is present."""
+    side: NDArray[np.int8]
+    """1 for the subject's left only, -1 for their right only, else 0."""
+
+    @classmethod
+    def unknown(cls, faces: int, aus: int) -> Self:
+        shape = faces, aus
+        return cls(*np.full((2, *shape), np.nan, np.float32), np.zeros(shape, bool), *np.zeros((2, *shape), np.int8))
+
+
+@dataclass(frozen=True, eq=False)
+class AUClassifier:
+    region: str
+    weights: NDArray[np.float32]
+    sigmoid: Sigmoid
+    grading: tuple[float, float] | None
+    """The line from strength to intensity."""
+    side_weights: NDArray[np.float32]
+    side_threshold: float | None
+    """How lopsided an action must be to count as one-sided."""
+
+    def read(self, strength: np.ndarray, leaning: np.ndarray, into: Readings, column: int) -> None:
+        into.strength[:, column], into.probability[:, column] = strength, self.sigmoid(strength)
+        into.present[:, column] = strength >= self.sigmoid.threshold
+        if self.grading:
+            into.intensity[:, column] = np.clip(np.polyval(self.grading, strength).round(), 1, 5)
+        if self.side_threshold is not None:
+            into.side[:, column] = np.sign(leaning) * (_lopsidedness(strength, leaning) > self.side_threshold)
+
+
+@dataclass(frozen=True, eq=False)
+class AUClassifiers:
+    view: str
+    columns: tuple[AUClassifier | None, ...]
+    """In the scheme's order. An AU is learned once it has been seen both present and absent."""
+
+    @classmethod
+    def fit(cls, pool: Pool, labelled: Labels, view: str) -> tuple[Self, Readings]:
+        """The classifiers, and their out-of-fold readings of the labelled faces."""
+        answers, folds, regions = labelled.answers, labelled.folds, regions_of(labelled.scheme)
+        learned = (answers.present == 1).any(0) & (answers.present == 0).any(0)
+        targets = strengths(answers)
+        readings = Readings.unknown(*targets.shape)
+        fitted: list[AUClassifier | None] = [None] * len(regions)
+        side_weights, leanings = svm.fit(
+            labelled.faces.features(view, SIDES), np.nan_to_num(targets) * answers.side, folds, 1.0
+        )
+        for region in np.unique(regions[learned]).tolist():
+            columns = np.flatnonzero(learned & (regions == region))
+            weights, outputs = svm.fit(labelled.faces.features(view, region), targets[:, columns], folds)
+            over_pool = pool.features(view, region) @ weights
+            for index, column in enumerate(columns):
+                strength, present = outputs[:, index], answers.present[:, column]
+                known = ~np.isnan(present)
+                fitted[column] = classifier = AUClassifier(
+                    region,
+                    weights[:, index],
+                    Sigmoid.fit(strength[known], present[known], over_pool[:, index]),
+                    _grading(strength, answers.intensity[:, column]),
+                    side_weights[:, column],
+                    _side_threshold(
+                        strength[present == 1], leanings[present == 1, column], answers.side[present == 1, column]
+                    ),
+                )
+                classifier.read(strength, leanings[:, column], readings, column)
+        return cls(view, tuple(fitted)), readings
+
+    def read(self, faces: Pool) -> Readings:
+        readings = Readings.unknown(len(faces), len(self.columns))
+        learned = {column: each for column, each in enumerate(self.columns) if each}
+        for region in {each.region for each in learned.values()}:
+            own = {column: each for column, each in learned.items() if each.region == region}
+            outputs = faces.features(self.view, region) @ np.column_stack([each.weights for each in own.values()])
+            leanings = faces.features(self.view, SIDES) @ np.column_stack([each.side_weights for each in own.values()])
+            for index, (column, each) in enumerate(own.items()):
+                each.read(outputs[:, index], leanings[:, index], readings, column)
+        return readings
+
+
+def regions_of(scheme: Scheme) -> NDArray[np.str_]:
+    """A code that becomes another in a mirror, such as a turn to the left, cannot be seen in a folded face."""
+    return np.array([SIDES if au in scheme.codebook.mirror_codes else scheme.codebook[au].region for au in scheme.aus])
+
+
+def strengths(answers: Answers) -> Matrix:
+    """An action below the presence threshold is no positive, but its intensity still teaches."""
+    return np.where(answers.intensity > 0, STRENGTHS[answers.intensity], answers.present * STRENGTHS[0])
+
+
+def _grading(strength: np.ndarray, intensity: np.ndarray) -> tuple[float, float] | None:
+    strength, intensity = strength[intensity > 0], intensity[intensity > 0]
+    if len(intensity) < LEAST_GRADED:
+        return None
+    covariance = max(float(np.cov(strength, intensity)[0, 1]), 0)
+    slope = covariance / (float(strength.var(ddof=1)) + 1e-6)
+    return slope, float(intensity.mean() - slope * strength.mean())
+
+
+def _side_threshold(strength: np.ndarray, leaning: np.ndarray, side: np.ndarray) -> float | None:
+    """The threshold that gets most sides right out of fold, if that is more than never naming one does."""
+    if (np.abs(side) == 1).sum() < LEAST_ONE_SIDED:
+        return None
+    thresholds = np.linspace(0.05, 1, 39)
+    right = (np.sign(leaning) * (_lopsidedness(strength, leaning) > thresholds[:, None]) == side).sum(1)
+    return float(np.median(thresholds[right == right.max()])) if right.max() > (side == 0).sum() else None
+
+
+def _lopsidedness(strength: np.ndarray, leaning: np.ndarray) -> np.ndarray:
+    return np.abs(leaning) / np.maximum(strength, 0.5)

@@ -1,0 +1,115 @@
+"""L, the labelled set: what the supervisor said about each face, as arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.facs import EXPRESSIONS, INTENSITIES, Action, Codebook, EmotionTable, Score
+from core.facs.verdict import Verdict
+from core.pool import Pool, Rows
+
+UNKNOWN = -1
+_SIDES = {"L": 1.0, "R": -1.0, "U": np.nan}
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    """What is to be learned, and how scores are read."""
+
+    aus: tuple[int, ...]
+    codebook: Codebook
+    emotions: EmotionTable
+    threshold: str = "A"
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A row for each face, and in the matrices a column for each AU of the scheme."""
+
+    present: NDArray[np.float32]
+    """1, 0, or NaN if unknown. An AU below the presence threshold is unknown."""
+    intensity: NDArray[np.int8]
+    """1 to 5 for A to E, or 0 if none was given."""
+    side: NDArray[np.float32]
+    """1 for the subject's left only, -1 for their right only, NaN for an unstated side, and otherwise 0."""
+    expression: Rows
+    """A coder's own, as an index into EXPRESSIONS, or UNKNOWN."""
+    derived: Rows
+    """The one that the emotion table gives for the score."""
+
+    @classmethod
+    def of(cls, verdicts: Sequence[Verdict], scheme: Scheme) -> Self:
+        cell = cache(lambda actions: _cell(actions, scheme.threshold))
+        cells = np.array([[cell(verdict.actions.get(au)) for au in scheme.aus] for verdict in verdicts], np.float32)
+        present, intensity, side = cells.reshape(len(verdicts), len(scheme.aus), 3).transpose(2, 0, 1)
+        # A face that was coded for fewer AUs than usual may be showing anything in the others.
+        known = Counter(au for verdict in verdicts for au in verdict.actions)
+        usual = frozenset(au for au in scheme.aus if known[au] > max(known.values(), default=0) / 2)
+
+        @cache
+        def derive(score: Score) -> str | None:
+            return scheme.emotions.expression(score, usual, scheme.codebook)
+
+        derived = [derive(verdict.score) if usual and usual <= verdict.actions.keys() else None for verdict in verdicts]
+        return cls(
+            present,
+            intensity.astype(np.int8),
+            side,
+            _indices([each.expression for each in verdicts]),
+            _indices(derived),
+        )
+
+    def __len__(self) -> int:
+        return len(self.expression)
+
+    def __add__(self, other: "Answers") -> Self:
+        return replace(self, **{name: np.concatenate([own, vars(other)[name]]) for name, own in vars(self).items()})
+
+    def take(self, rows: Rows | NDArray[np.bool_]) -> Self:
+        return replace(self, **{name: own[rows] for name, own in vars(self).items()})
+
+    @property
+    def expressions_are_derived(self) -> bool:
+        """Rules stand in for coders until they have labelled two different expressions."""
+        return len(np.unique(self.expression[self.expression != UNKNOWN])) < 2
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    scheme: Scheme
+    faces: Pool
+    answers: Answers
+
+    def __len__(self) -> int:
+        return len(self.faces)
+
+    def __add__(self, other: "Labels") -> Self:
+        return replace(self, faces=self.faces + other.faces, answers=self.answers + other.answers)
+
+    def take(self, rows: Rows | NDArray[np.bool_]) -> Self:
+        return replace(self, faces=self.faces.take(rows), answers=self.answers.take(rows))
+
+    @property
+    def folds(self) -> Rows:
+        """Faces that must be left out together: by subject, or by moment while there are too few subjects."""
+        return self.faces.subjects if len(np.unique(self.faces.subjects)) >= 5 else self.faces.moments
+
+
+def _cell(actions: tuple[Action, ...] | None, threshold: str) -> tuple[float, int, float]:
+    if not actions:
+        return np.nan if actions is None else 0, 0, 0
+    strongest = max(action.intensity for action in actions)
+    return (
+        1 if any(action.reaches(threshold) for action in actions) else np.nan,
+        INTENSITIES.index(strongest) + 1 if strongest else 0,
+        _SIDES.get(actions[0].prefix, 0) if len(actions) == 1 else 0,
+    )
+
+
+def _indices(names: Sequence[str | None]) -> Rows:
+    return np.array([EXPRESSIONS.index(name) if name else UNKNOWN for name in names], np.intp)

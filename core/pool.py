@@ -1,0 +1,79 @@
+"""U, the pool: faces as points of a space, with what a query needs to know about each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.features.regions import Matrix
+from core.features.space import COMMON, PERSONAL, Placed, Space
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    space: Space
+    coordinates: dict[str, Matrix]
+    """By view."""
+    personal: NDArray[np.bool_]
+    """Which faces have a baseline."""
+    ids: Rows
+    subjects: Rows
+    moments: Rows
+    """Faces within a few seconds of each other share a number."""
+    clarity: NDArray[np.float32]
+    """From 0 to 1: low where the face is probably covered or turned away."""
+    available: NDArray[np.bool_]
+    """Which faces a query may pick."""
+    _features: dict[tuple[str, str], Matrix] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        space: Space,
+        parts: Sequence[Placed],
+        ids: Rows,
+        subjects: Rows,
+        moments: Rows,
+        clarity: NDArray[np.float32],
+    ) -> Self:
+        coordinates = {view: np.vstack([part.coordinates[view] for part in parts]) for view in space.views}
+        personal = np.concatenate([part.personal for part in parts])
+        return cls(space, coordinates, personal, ids, subjects, moments, clarity, np.ones(len(ids), bool))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __add__(self, other: "Pool") -> Self:
+        coordinates = {view: np.vstack([own, other.coordinates[view]]) for view, own in self.coordinates.items()}
+        columns = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _COLUMNS}
+        return replace(self, coordinates=coordinates, _features={}, **columns)
+
+    def take(self, rows: Rows | NDArray[np.bool_]) -> Self:
+        coordinates = {view: own[rows] for view, own in self.coordinates.items()}
+        return replace(
+            self, coordinates=coordinates, _features={}, **{name: getattr(self, name)[rows] for name in _COLUMNS}
+        )
+
+    def without(self, ids: Rows) -> Self:
+        """The same faces, of which these can no longer be picked."""
+        return replace(self, available=self.available & ~np.isin(self.ids, ids))
+
+    def features(self, view: str, region: str) -> Matrix:
+        """Kept for the pool's life: they need no labels, and are most of the cost of a round."""
+        if (view, region) not in self._features:
+            self._features[view, region] = self.space.views[view].features(self.coordinates[view], region)
+        return self._features[view, region]
+
+    def points(self, view: str, region: str) -> Matrix:
+        return self.space.views[view].points(self.coordinates[view], region)
+
+    def own_views(self) -> dict[str, NDArray[np.bool_]]:
+        """The faces by the best view that each has."""
+        return {view: rows for view, rows in ((PERSONAL, self.personal), (COMMON, ~self.personal)) if rows.any()}
+
+
+_COLUMNS = ("personal", "ids", "subjects", "moments", "clarity", "available")
