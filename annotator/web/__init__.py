@@ -1,0 +1,1 @@
+"""The web app: a guarded Streamlit server, its pages, and the coding screen."""

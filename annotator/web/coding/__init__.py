@@ -1,0 +1,50 @@
+"""The coding screen as a Streamlit component. Its behaviour is in the JavaScript modules beside this file."""
+
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
+
+from annotator.web.library import OpenStudy
+from core.facs import browser_rules
+
+
+def coding_screen(opened: OpenStudy, coder: str) -> None:
+    study = opened.study
+    visibility = [code.number for code in study.codebook if code.visibility]
+    _screen()(
+        key="coding-screen",
+        data={
+            "study": opened.key,
+            "name": study.name,
+            "synthetic": study.synthetic,
+            "coder": coder,
+            "scheme": [*study.scheme, *visibility],
+            "rules": browser_rules(study.codebook),
+        },
+    )
+
+
+def deliver_outbox() -> None:
+    """Send any labels that the browser still holds, so that they count on this page too."""
+    _outbox()(key="outbox")
+
+
+@cache
+def _screen() -> ComponentRenderer:
+    html, css = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("screen.html", "screen.css"))
+    return st.components.v2.component("coding_screen", html=html, css=css, js=_load("screen.js"))
+
+
+@cache
+def _outbox() -> ComponentRenderer:
+    return st.components.v2.component("outbox", js=_load("outbox.js"))
+
+
+def _load(module: str) -> str:
+    """Streamlit runs a component's script from a blob, where relative imports do not resolve; so it only forwards."""
+    return f"""
+        const module = await import(new URL("/coding/{module}", location.origin));
+        export default module.default;
+    """

@@ -1,0 +1,129 @@
+// Entries wait here, on disk, from the key press until the server says that it has committed them.
+
+const STORE = "entries";
+const BATCH = 200;
+const RETRY_MS = 1000;
+const TIMEOUT_MS = 40_000;
+
+/** One row for each entry: `{sequence, study, coder, entry, error?}`. A row with an error was rejected. */
+class Outbox extends EventTarget {
+  /** The rows on disk, in order, as last read. */
+  rows = [];
+  /** How many entries are still on their way to disk. */
+  writing = 0;
+  #database = openDatabase();
+  #delivering = false;
+  #again = false;
+  #retry;
+
+  constructor() {
+    super();
+    addEventListener("beforeunload", (event) => this.writing && event.preventDefault());
+  }
+
+  /** Resolves once the entry would survive a crash of the browser. */
+  async add(study, coder, entry) {
+    this.writing += 1;
+    try {
+      await this.#transact("readwrite", (store) => store.add({ study, coder, entry }));
+      await this.read();
+    } finally {
+      this.writing -= 1;
+    }
+    this.deliver();
+  }
+
+  async read() {
+    this.rows = await this.#transact("readonly", (store) => store.getAll());
+    this.dispatchEvent(new Event("change"));
+    return this.rows;
+  }
+
+  async discard(row) {
+    await this.#transact("readwrite", (store) => store.delete(row.sequence));
+    await this.read();
+  }
+
+  /** Send all that waits, for every study, and keep trying until nothing does. */
+  async deliver() {
+    this.#again = true;
+    if (this.#delivering) return;
+    this.#delivering = true;
+    clearTimeout(this.#retry);
+    try {
+      while (this.#again) {
+        this.#again = false;
+        // Tabs share the outbox, and only one at a time may send, or entries could arrive out of order.
+        await navigator.locks.request("annotator-outbox", () => this.#sendWaiting());
+      }
+    } finally {
+      this.#delivering = false;
+      if (this.rows.some((row) => !row.error)) this.#retry = setTimeout(() => this.deliver(), RETRY_MS);
+    }
+  }
+
+  async #sendWaiting() {
+    const waiting = (await this.read()).filter((row) => !row.error);
+    for (const study of new Set(waiting.map((row) => row.study))) {
+      const rows = waiting.filter((row) => row.study === study).slice(0, BATCH);
+      const otherCoder = rows.findIndex((row) => row.coder !== rows[0].coder);
+      const batch = otherCoder < 0 ? rows : rows.slice(0, otherCoder);
+      const receipts = await post(study, batch).catch(() => null);
+      if (receipts) await this.#settle(batch, receipts);
+    }
+  }
+
+  async #settle(batch, receipts) {
+    const errors = new Map(receipts.map((receipt) => [receipt.uuid, receipt.error]));
+    const answered = batch.filter((row) => errors.has(row.entry.uuid));
+    await this.#transact("readwrite", (store) => {
+      for (const row of answered) {
+        const error = errors.get(row.entry.uuid);
+        if (error) store.put({ ...row, error });
+        else store.delete(row.sequence);
+      }
+    });
+    await this.read();
+    this.#again ||= answered.length > 0;
+    this.dispatchEvent(new Event("delivered"));
+  }
+
+  async #transact(mode, work) {
+    const transaction = (await this.#database).transaction(STORE, mode, { durability: "strict" });
+    const request = work(transaction.objectStore(STORE));
+    return new Promise((resolve, reject) => {
+      transaction.oncomplete = () => resolve(request?.result);
+      transaction.onabort = () => reject(transaction.error);
+    });
+  }
+}
+
+function openDatabase() {
+  return new Promise((resolve, reject) => {
+    const request = indexedDB.open("annotator-outbox", 1);
+    request.onupgradeneeded = () => request.result.createObjectStore(STORE, { keyPath: "sequence", autoIncrement: true });
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+async function post(study, rows) {
+  const response = await fetch(`/api/studies/${study}/entries`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({
+      coder: rows[0].coder,
+      entries: rows.map((row) => ({ ...row.entry, sequence: row.sequence })),
+    }),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+export const outbox = new Outbox();
+
+/** As a component, the outbox shows nothing: it lets any page deliver what an earlier visit left behind. */
+export default function deliver() {
+  outbox.deliver();
+}

@@ -1,0 +1,72 @@
+"""The studies that this server has open, with their jobs."""
+
+import hashlib
+import threading
+from pathlib import Path
+
+from annotator import Study
+from annotator.jobs import Job
+from annotator.web.profile import Profile
+from core.errors import InputError
+
+
+class OpenStudy:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        # A copied study keeps its id, and labels meant for one copy must never reach the other.
+        self.key = hashlib.sha256(f"{study.id} {study.path.resolve().as_uri()}".encode()).hexdigest()[:16]
+        self.adding = Job("add", study.path)
+        self.rounds = Job("rounds", study.path)
+
+    def keep_rounds_ready(self) -> bool:
+        """Wake the rounds worker if it has work to do, and say whether it has."""
+        needed = self.study.coding.needs_rounds()
+        if needed:
+            self.rounds.wake()
+        return needed
+
+    def close(self) -> None:
+        self.adding.stop()
+        self.rounds.stop()
+        self.study.close()
+
+
+class Library:
+    """Pages and routes name a study by its key, so that no address holds a path."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.practice_path = profile.studies_folder / "Practice"
+        self.practice = Job("practice", self.practice_path, folder=profile.folder / "jobs")
+        self._open: dict[str, OpenStudy] = {}
+        self._lock = threading.Lock()
+
+    def open(self, path: Path) -> OpenStudy:
+        opened = self._load(path)
+        self.profile.remember(opened.key, path.resolve())
+        return opened
+
+    def create(self, path: Path, aus: list[int]) -> OpenStudy:
+        Study.create(path, aus).close()
+        return self.open(path)
+
+    def find(self, key: str) -> OpenStudy:
+        """The study with this key, reopened if the server has restarted since the key was given out."""
+        if key not in self._open and (path := self.profile.studies.get(key)):
+            self._load(path)
+        if key not in self._open:
+            raise InputError("That study is no longer where it was; open its folder from the home page.")
+        return self._open[key]
+
+    def close(self) -> None:
+        self.practice.stop()
+        for opened in self._open.values():
+            opened.close()
+
+    def _load(self, path: Path) -> OpenStudy:
+        with self._lock:
+            fresh = OpenStudy(Study(path.resolve()))
+            opened = self._open.setdefault(fresh.key, fresh)
+            if opened is not fresh:
+                fresh.close()
+            return opened

@@ -1,0 +1,102 @@
+"""Assemble the guarded app and launch it."""
+
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import config
+from streamlit.web.bootstrap import load_config_options
+
+from annotator.web.guard import LOOPBACK, Guard, Keys
+from annotator.web.library import Library
+from annotator.web.navigation import show_page
+from annotator.web.profile import Profile
+from annotator.web.routes import routes
+from core.errors import InputError
+
+DEFAULT_PORT = 8612
+"""Never another port when this one is busy: a browser keeps undelivered labels under the address that it used."""
+
+SETTINGS: dict[str, Any] = {
+    "server.address": LOOPBACK,
+    "server.baseUrlPath": "",
+    "server.headless": True,
+    "server.fileWatcherType": "none",
+    "server.enableAgentApi": False,
+    "browser.gatherUsageStats": False,
+    "logger.hideWelcomeMessage": True,
+    "client.toolbarMode": "viewer",
+    "client.showErrorLinks": "false",  # they would hand an error's text to a search engine
+    "runner.postScriptGC": False,  # a full collection after each page run would hold up the coding routes
+    "theme.light.primaryColor": "#0f766e",
+    "theme.dark.primaryColor": "#0d9488",
+    "theme.headingFontSizes": ["2rem", "1.4rem", "1.15rem"],
+}
+
+
+def serve(study: Path | None, port: int | None, open_browser: bool) -> None:
+    """Run the web app until it is interrupted, starting on a study's page or else on the home page."""
+    port = port or DEFAULT_PORT
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except (OSError, OverflowError):
+        raise InputError(
+            f"Port {port} is not free; if Annotator is already running, use its window or its link, "
+            "and otherwise choose another port with --port."
+        ) from None
+    st.App(**_parts(study, open_browser)).run(config=SETTINGS | {"server.port": port})
+
+
+def parts_for_streamlit_run() -> dict[str, Any]:
+    """The arguments of ``st.App`` under ``streamlit run``, which has chosen its address before it imports the app."""
+    if config.get_option("server.address") != LOOPBACK:
+        sys.exit(f"Annotator serves faces, so it listens on {LOOPBACK} only; add --server.address {LOOPBACK}.")
+    load_config_options(SETTINGS | {"server.port": config.get_option("server.port")})
+    return _parts(study=None, open_browser=False)
+
+
+def _parts(study: Path | None, open_browser: bool) -> dict[str, Any]:
+    library = Library(Profile())
+    keys = Keys(library.profile.token)
+    start = f"study?study={library.open(study).key}&" if study else "?"
+
+    @asynccontextmanager
+    async def lifespan(_: st.App) -> AsyncIterator[None]:
+        link = f"http://{LOOPBACK}:{config.get_option('server.port')}/{start}token="
+        print(
+            f"Annotator is running. Ctrl+C stops it. This link opens it; keep it to yourself:\n\n  {link}{keys.token}\n"
+        )
+        sys.stdout.flush()
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link + keys.ticket()], daemon=True).start()
+        yield
+        library.close()
+
+    return {
+        "script_path": partial(show_page, library),
+        "routes": routes(library),
+        "middleware": [Middleware(Guard, keys=keys), Middleware(_without_connection_dialog)],
+        "lifespan": lifespan,
+    }
+
+
+def _without_connection_dialog(app: ASGIApp) -> ASGIApp:
+    """Streamlit covers the page with a dialog when the server goes away, but a coder can go on working."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path", "").endswith("/_stcore/host-config"):
+            host = {"allowedOrigins": [], "useExternalAuthToken": False, "metricsUrl": "off", "blockErrorDialogs": True}
+            return await JSONResponse(host)(scope, receive, send)
+        return await app(scope, receive, send)
+
+    return answer
