@@ -16,6 +16,14 @@ def situation(folder: Folder) -> str:
     return json.dumps([counts, asdict(folder.settings)])
 
 
+def revision(folder: Folder) -> str:
+    """Changes whenever the figures of progress may: with each label too, with what is held out, and with rule files."""
+    with folder.db.read() as connection:
+        counts = [labels.last_id(connection), media.counts(connection), media.held_out_subjects(connection)]
+    edited = sorted(file.stat().st_mtime_ns for file in folder.path.glob("*.toml"))
+    return json.dumps([situation(folder), counts, edited])
+
+
 def needs_rounds(folder: Folder) -> bool:
     file = folder.derived / "situation.json"
     return not file.exists() or file.read_text(encoding="utf-8") != situation(folder)

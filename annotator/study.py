@@ -14,6 +14,7 @@ from annotator.coding import Coding, checked_coder, default_coder
 from annotator.folder import Folder, codebook_in
 from annotator.paths import StrPath, as_path, as_paths
 from annotator.settings import Settings
+from annotator.situation import revision
 from annotator.stages import Progress, silent
 from annotator.status import Status, Trained, status
 from core.errors import InputError
@@ -72,6 +73,10 @@ class Study:
 
     def status(self) -> Status:
         return status(self._folder)
+
+    def revision(self) -> str:
+        """Quick to ask, and different whenever `progress` or `disputes` may be."""
+        return revision(self._folder)
 
     def add(
         self,
