@@ -35,6 +35,13 @@ class ImportReport:
     """The AUs taken as looked for, if any score came without its own list."""
     conflicts: list[str] = field(default_factory=list)
 
+    def sentences(self) -> Iterator[str]:
+        yield f"Labels imported: {self.imported:,}. Already there: {self.unchanged:,}. Empty rows: {self.skipped:,}."
+        if self.assumed_aus:
+            yield f"Scores without coded_aus were taken to cover AUs {', '.join(map(str, self.assumed_aus))}."
+        if self.faceless:
+            yield f"{self.faceless:,} are on frames where no face was found or sought; they stay, but train nothing."
+
 
 def import_labels(
     folder: Folder, catalogue: Catalogue, paths: Iterable[Path], coder: str, aus: tuple[int, ...]

@@ -60,11 +60,8 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 def show_import(report: ImportReport) -> None:
     warn(report.conflicts)
-    say(f"Labels imported: {report.imported:,}. Already there: {report.unchanged:,}. Empty rows: {report.skipped:,}.")
-    if report.assumed_aus:
-        say(f"Scores without coded_aus were taken to cover AUs {listed(report.assumed_aus)}.")
-    if report.faceless:
-        say(f"{report.faceless:,} are on frames where no face was found or sought; they are kept, but train nothing.")
+    for sentence in report.sentences():
+        say(sentence)
 
 
 def show_trained(trained: Trained | None) -> None:
