@@ -16,9 +16,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from threading import Event
 from typing import Any, Literal, NoReturn
 
-from core.errors import InputError
+from annotator import InputError, StorageError, Study
+from annotator.stages import Progress
+from core.files import publishing
 
 HEARTBEAT_S = 0.5
 SILENCE_S = 15.0
@@ -27,7 +30,7 @@ RETRY_S = 10.0
 """How long a failed worker rests before it can be woken again."""
 
 Phase = Literal["running", "done", "failed", "interrupted"]
-Progress = Callable[[str, int, int], None]
+Result = dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,19 @@ class JobState:
     stage: str = "Starting"
     done: int = 0
     total: int = 0
-    result: dict[str, Any] | None = None
+    result: Result = None
+    """A worker that runs again keeps its last result until it has a new one."""
     error: str | None = None
     heartbeat: float = field(default_factory=time.time)
 
     @property
     def age_s(self) -> float:
         return time.time() - self.heartbeat
+
+    @property
+    def problem(self) -> str | None:
+        """Why a worker has nothing to show, if it ended badly."""
+        return "Its process was stopped, perhaps for lack of memory." if self.phase == "interrupted" else self.error
 
 
 class Job:
@@ -75,6 +84,11 @@ class Job:
         state = self.state
         return state is not None and state.phase == "running"
 
+    @property
+    def failed(self) -> bool:
+        state = self.state
+        return state is not None and state.problem is not None
+
     def start(self, **arguments: Any) -> None:
         """Start the task in a new process. The arguments travel as JSON."""
         with self._lock:
@@ -97,7 +111,7 @@ class Job:
         """Have a long-lived worker do its task once more, starting it if need be."""
         with self._lock:
             state = self.state
-            if state and state.phase in ("failed", "interrupted") and self._process and state.age_s < RETRY_S:
+            if state and state.problem and self._process and state.age_s < RETRY_S:
                 return
             if self._alive():
                 self._tell("")
@@ -140,12 +154,12 @@ class _Reporter:
         with self._lock:
             self._state = replace(self._state, stage=stage, done=done, total=total)
 
-    def run(self, work: Callable[[], dict[str, Any] | None]) -> None:
+    def run(self, work: Callable[[], Result]) -> None:
         """Do the work, and publish that it began and how it ended."""
-        self._publish(JobState())
+        self._publish(JobState(result=self._state.result))
         try:
             outcome = JobState("done", result=work())
-        except InputError as error:
+        except (InputError, StorageError) as error:
             outcome = JobState("failed", error=str(error))
         except Exception as error:
             traceback.print_exc()
@@ -169,20 +183,16 @@ class _Reporter:
     def _publish(self, state: JobState) -> None:
         with self._lock:
             self._state = replace(state, heartbeat=time.time())
-            draft = self._file.with_suffix(f".{os.getpid()}.tmp")
-            draft.parent.mkdir(exist_ok=True)
-            draft.write_text(json.dumps(asdict(self._state)), encoding="utf-8")
             for _ in range(20):
                 with suppress(PermissionError):  # Windows refuses while a page is reading the file
-                    draft.replace(self._file)
+                    with publishing(self._file) as draft:
+                        draft.write_text(json.dumps(asdict(self._state)), encoding="utf-8")
                     return
                 time.sleep(0.01)
 
 
 def _add(path: Path, progress: Progress, paths: list[str], **options: Any) -> dict[str, Any]:
-    from annotator import Study
-
-    return asdict(Study(path).add([Path(each) for each in paths], progress=progress, **options))
+    return asdict(Study(path).add(paths, progress=progress, **options))
 
 
 def _practice(path: Path, progress: Progress) -> None:
@@ -191,26 +201,34 @@ def _practice(path: Path, progress: Progress) -> None:
     create_practice_study(path, progress).close()
 
 
-def _keep_rounds_ready(path: Path, reporter: _Reporter, woken: threading.Event) -> NoReturn:
-    from annotator import Study
+def _rounds(study: Study) -> None:
+    if study.coding.needs_rounds():  # the server goes on waking it for as long as the last run lasts
+        study.prepare_rounds()
 
+
+def _assessment(study: Study) -> dict[str, Any]:
+    revision = study.revision()  # first: a label that arrives meanwhile must leave this out of date
+    return {"revision": revision, "report": asdict(study.progress()), "disputes": study.disputes().to_dict("records")}
+
+
+def _whenever_woken(work: Callable[[Study], Result], path: Path, reporter: _Reporter, woken: Event) -> NoReturn:
     # One Study for the worker's life: it caches the pool, which is most of the cost of a retrain.
     study = Study(path)
     while True:
         woken.clear()
-        reporter.run(study.prepare_rounds)
+        reporter.run(lambda: work(study))
         woken.wait()
 
 
 def _work(task: str, study: Path, file: Path) -> None:
     """Be the job's process."""
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5)
     # The lifeline moves off descriptor 0, which libraries probe and child processes inherit.
     lifeline = os.fdopen(os.dup(0), "rb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     arguments = json.loads(lifeline.readline())
-    reporter, woken = _Reporter(file), threading.Event()
+    reporter, woken = _Reporter(file), Event()
 
     def follow_server() -> NoReturn:
         while lifeline.read(1):
@@ -222,10 +240,11 @@ def _work(task: str, study: Path, file: Path) -> None:
 
     threading.Thread(target=follow_server, daemon=True).start()
     threading.Thread(target=reporter.beat, daemon=True).start()
-    tasks: dict[str, Callable[[], dict[str, Any] | None]] = {
+    tasks: dict[str, Callable[[], Result]] = {
         "add": lambda: _add(study, reporter.progress, **arguments),
         "practice": lambda: _practice(study, reporter.progress),
-        "rounds": lambda: _keep_rounds_ready(study, reporter, woken),
+        "rounds": lambda: _whenever_woken(_rounds, study, reporter, woken),
+        "assessment": lambda: _whenever_woken(_assessment, study, reporter, woken),
     }
     reporter.run(tasks[task])
 

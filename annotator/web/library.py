@@ -3,9 +3,10 @@
 import hashlib
 import threading
 from pathlib import Path
+from typing import Any
 
 from annotator import Study
-from annotator.jobs import Job
+from annotator.jobs import Job, Result
 from annotator.web.profile import Profile
 from core.errors import InputError
 
@@ -17,6 +18,8 @@ class OpenStudy:
         self.key = hashlib.sha256(f"{study.id} {study.path.resolve().as_uri()}".encode()).hexdigest()[:16]
         self.adding = Job("add", study.path)
         self.rounds = Job("rounds", study.path)
+        self.assessment = Job("assessment", study.path)
+        self._jobs = [self.adding, self.rounds, self.assessment]
 
     def keep_rounds_ready(self) -> bool:
         """Wake the rounds worker if it has work to do, and say whether it has."""
@@ -25,9 +28,23 @@ class OpenStudy:
             self.rounds.wake()
         return needed
 
+    def configure(self, **changes: Any) -> None:
+        """Change settings, and have the frames that the coder has not seen yet drawn again under them."""
+        self.study.configure(**changes)
+        self.keep_rounds_ready()
+
+    def assessed(self) -> tuple[Result, bool]:
+        """The latest figures of progress, if any, and whether they are up to date. If not, new ones are begun."""
+        state = self.assessment.state
+        result = state.result if state else None
+        current = result is not None and result["revision"] == self.study.revision()
+        if not current and not self.assessment.running:
+            self.assessment.wake()
+        return result, current
+
     def close(self) -> None:
-        self.adding.stop()
-        self.rounds.stop()
+        for job in self._jobs:
+            job.stop()
         self.study.close()
 
 
@@ -67,6 +84,8 @@ class Library:
         with self._lock:
             fresh = OpenStudy(Study(path.resolve()))
             opened = self._open.setdefault(fresh.key, fresh)
-            if opened is not fresh:
+            if opened is fresh:
+                fresh.assessment.dismiss()  # figures left by an earlier launch may be another release's
+            else:
                 fresh.close()
             return opened

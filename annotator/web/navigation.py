@@ -9,16 +9,17 @@ import streamlit as st
 from annotator.web import plain
 from annotator.web.coding import deliver_outbox
 from annotator.web.library import Library
-from annotator.web.pages import code, home, media, overview, tables
+from annotator.web.pages import code, home, media, overview, progress, tables
 from annotator.web.visit import Visit
 
 _HERE = Path(__file__).parent
 _PAGES: dict[str, tuple[str, str, Callable[[Visit], None]]] = {
     # address: title, icon, layout
     "home": ("Home", "home", home.show),
-    "study": ("Study", "monitoring", overview.show),
+    "study": ("Study", "folder_open", overview.show),
     "media": ("Add media", "video_library", media.show),
     "code": ("Code", "face", code.show),
+    "progress": ("Progress", "monitoring", progress.show),
     "tables": ("Import and export", "table", tables.show),
 }
 

@@ -6,26 +6,47 @@ otherwise.
 """
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
 
-from core.errors import InputError
+from annotator import InputError, StorageError
+
+MAX_PROBLEMS_SHOWN = 200
 
 
-def title(text: str) -> None:
-    st.html(f'<h1 class="plain title">{html.escape(text)}</h1>', width="content")
+def title(text: str, muted: bool = False) -> None:
+    tag, look = ("p", "title muted") if muted else ("h1", "title")
+    st.html(f'<{tag} class="plain {look}">{html.escape(text)}</{tag}>', width="content")
 
 
-def line(text: str, look: Literal["name", "aside"]) -> None:
+def line(text: str, look: Literal["name", "aside", "body"] = "body") -> None:
     st.html(f'<p class="plain {look}">{html.escape(text)}</p>')
 
 
-def notice(text: str, tone: Literal["error", "warning", "success"]) -> None:
+def notice(text: str, tone: Literal["error", "warning", "success", "info"]) -> None:
     role = "alert" if tone == "error" else "status"
     st.html(f'<p class="plain notice {tone}" role="{role}">{html.escape(text)}</p>')
+
+
+def chips(shown: Iterable[tuple[str, str, bool]]) -> None:
+    """Each is a code, its name, and whether it stands out."""
+    items = (
+        f'<li class="{"marked" * marked}"><b>{html.escape(code)}</b> {html.escape(name)}</li>'
+        for code, name, marked in shown
+    )
+    st.html(f'<ul class="chips">{"".join(items)}</ul>')
+
+
+def problems(heading: str, sentences: Sequence[str]) -> None:
+    if not sentences:
+        return
+    with st.expander(f"{heading}: {len(sentences):,}", expanded=True, icon=":material/warning:"):
+        st.text("\n".join(sentences[:MAX_PROBLEMS_SHOWN]))
+        if len(sentences) > MAX_PROBLEMS_SHOWN:
+            st.download_button("Download the whole list", "\n".join(sentences), "problems.txt", on_click="ignore")
 
 
 @contextmanager
@@ -33,7 +54,7 @@ def refusals() -> Iterator[None]:
     """Show a refusal of the user's input, or of a folder they chose, in place; the rest of the page still runs."""
     try:
         yield
-    except InputError as error:
+    except (InputError, StorageError) as error:
         notice(str(error), "error")
     except OSError as error:
         notice(f"{error.filename or 'A file'} could not be used: {error.strerror or error}.", "error")

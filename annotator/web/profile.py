@@ -3,14 +3,14 @@
 import json
 import os
 import secrets
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 from filelock import FileLock
 
-from annotator.coding import default_coder
+from annotator.coding import checked_coder, default_coder
+from core.files import publishing
 
 
 class Profile:
@@ -42,7 +42,7 @@ class Profile:
 
     @coder.setter
     def coder(self, name: str) -> None:
-        self._update(coder=name.strip())
+        self._update(coder=checked_coder(name))
 
     @property
     def studies(self) -> dict[str, Path]:
@@ -62,8 +62,6 @@ class Profile:
                 return {}
 
     def _update(self, **changes: Any) -> None:
-        with self._lock:
-            # A temporary file is readable by its owner alone from the start, and the rename keeps that.
-            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.folder, delete=False) as draft:
-                json.dump(self._read() | changes, draft, indent=2)
-            Path(draft.name).replace(self._file)
+        with self._lock, publishing(self._file) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(json.dumps(self._read() | changes, indent=2), encoding="utf-8")

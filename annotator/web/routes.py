@@ -15,11 +15,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from annotator import InputError, StorageError
 from annotator.coding import Entry, Receipt
+from annotator.study import EXPORTS
 from annotator.web.library import Library, OpenStudy
-from core.errors import InputError
 
-EXPORTS = ("labels", "frames", "predictions")
+TABLE_KINDS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 _MODULES = {file.name: file for file in (Path(__file__).parent / "coding").glob("*.js")}
 _NO_STORE = {"Cache-Control": "no-store"}  # faces and labels stay out of the browser's cache on disk
 _MAX_INTEGER = 2**53  # what both JavaScript and SQLite hold exactly
@@ -52,6 +53,9 @@ def routes(library: Library) -> list[BaseRoute]:
                 response = await run_in_threadpool(handler, opened, **arguments)
             except InputError as error:
                 raise HTTPException(404, str(error)) from None
+            except StorageError as error:
+                log.error("%s", error)
+                raise HTTPException(503, str(error)) from None
             response.headers.update(_NO_STORE)
             return response
 
@@ -63,7 +67,7 @@ def routes(library: Library) -> list[BaseRoute]:
         Route("/api/studies/{key}/entries", on_study(_record), methods=["POST"]),
         Route("/api/studies/{key}/stills/{pick:int}", on_study(_still)),
         Route("/api/studies/{key}/references/{track:int}", on_study(_reference)),
-        Route("/api/studies/{key}/exports/{what}", on_study(_export)),
+        Route("/api/studies/{key}/exports/{what}.{kind}", on_study(_export)),
     ]
 
 
@@ -76,8 +80,7 @@ def _module(request: Request) -> Response:
 def _queue(opened: OpenStudy) -> Response:
     # Asked first: if the worker finishes in between, the screen waits once more instead of saying that all is coded.
     preparing = opened.keep_rounds_ready() or opened.adding.running
-    worker = opened.rounds.state
-    failed = preparing and worker is not None and worker.phase == "failed"
+    failed = preparing and opened.rounds.failed
     return JSONResponse(asdict(opened.study.coding.queue()) | {"preparing": preparing, "failed": failed})
 
 
@@ -126,17 +129,17 @@ def _picture(read: Callable[[int], bytes], number: int) -> Response:
         raise HTTPException(410, "The picture's media file is missing or has changed.") from None
 
 
-def _export(opened: OpenStudy, what: Any) -> Response:
-    if what not in EXPORTS:
+def _export(opened: OpenStudy, what: str, kind: str) -> Response:
+    if what not in EXPORTS or kind not in TABLE_KINDS:
         raise HTTPException(404)
     folder = Path(tempfile.mkdtemp())
     try:
-        opened.study.export(what, folder / "export.csv")
+        opened.study.export(what, folder / f"export.{kind}")
     except BaseException:
         shutil.rmtree(folder)
         raise
     return FileResponse(
-        folder / "export.csv",
-        filename=f"{opened.study.name}-{what}.csv",
+        folder / f"export.{kind}",
+        filename=f"{opened.study.name}-{what}.{kind}",
         background=BackgroundTask(shutil.rmtree, folder),
     )

@@ -29,9 +29,18 @@ class Visit:
     def go(self, address: str, opened: OpenStudy | None = None) -> NoReturn:
         st.switch_page(self.pages[address], query_params={"study": (opened or self.opened).key})
 
-    def heading(self) -> None:
-        """The study's name, with a mark if its faces are not real."""
+    def heading(self, page: str | None = None) -> None:
+        """The page's name over the study's, with a mark if its faces are not real."""
         with st.container(horizontal=True, vertical_alignment="center"):
-            plain.title(self.opened.study.name)
+            plain.title(page or self.opened.study.name)
+            if page:
+                plain.title(self.opened.study.name, muted=True)
             if self.opened.study.synthetic:
                 st.badge("Synthetic faces", color="violet")
+
+    def invite(self, text: str, button: str, address: str) -> None:
+        """In place of what a page cannot show yet: why, and the way to the page that puts it right."""
+        with st.container(border=True, horizontal_alignment="center", key="invitation"):
+            st.markdown(text, text_alignment="center")
+            if st.button(button, type="primary"):
+                self.go(address)

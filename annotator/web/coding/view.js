@@ -69,8 +69,8 @@ export class View {
 
   #showPictures({ card, face, reference }) {
     this.#paint("face", face?.bitmap, face ? NO_PICTURE[face.problem] : "Loading…");
-    const missing = card?.reference === null ? "This face has no neutral to compare with." : "Loading…";
-    this.#paint("reference", reference?.bitmap, reference?.problem ? "The neutral face could not be loaded." : missing);
+    const missing = card?.reference === null ? "There are too few other pictures of this person to compare with." : "Loading…";
+    this.#paint("reference", reference?.bitmap, reference?.problem ? "The typical face could not be loaded." : missing);
   }
 
   #paint(id, bitmap, note) {

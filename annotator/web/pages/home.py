@@ -6,8 +6,8 @@ import streamlit as st
 
 from annotator.web import plain
 from annotator.web.paths import path_field, typed_path
-from annotator.web.progress import follow
 from annotator.web.visit import Visit
+from annotator.web.waiting import follow
 from core.errors import InputError
 from core.facs import DEFAULT_SCHEME, Codebook
 

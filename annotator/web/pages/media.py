@@ -7,12 +7,11 @@ import streamlit as st
 from annotator.jobs import JobState
 from annotator.web import plain
 from annotator.web.paths import path_field, typed_path
-from annotator.web.progress import follow
 from annotator.web.visit import Visit
+from annotator.web.waiting import follow
 from core.errors import InputError
 from core.media.kinds import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
-MAX_PROBLEMS_SHOWN = 200
 _SUBJECTS = {
     "default": "Each video is a different person; photographs have no subject",
     "file": "Each file is a different person",
@@ -22,8 +21,7 @@ _SUBJECTS = {
 
 
 def show(visit: Visit) -> None:
-    visit.heading()
-    st.subheader("Add media", anchor=False)
+    visit.heading("Add media")
     job = visit.opened.adding
     state = job.state
     if state and state.phase == "running":
@@ -82,8 +80,4 @@ def _report(report: dict[str, Any]) -> None:
         "Files added: {added:,}. Already in the study: {known:,}. Frames read: {frames:,}. Faces found: {faces:,}."
     )
     plain.notice(summary.format_map(report), "success" if report["faces"] or report["known"] else "warning")
-    if problems := report["problems"]:
-        with st.expander(f"Skipped or incomplete: {len(problems):,}", expanded=True, icon=":material/warning:"):
-            st.text("\n".join(problems[:MAX_PROBLEMS_SHOWN]))
-            if len(problems) > MAX_PROBLEMS_SHOWN:
-                st.download_button("Download the whole list", "\n".join(problems), "skipped.txt")
+    plain.problems("Skipped or incomplete", report["problems"])

@@ -1,5 +1,7 @@
 """A running job, as pages show it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from annotator.jobs import Job
@@ -17,3 +19,9 @@ def follow(job: Job) -> None:
             st.text(state.stage[:1].upper() + state.stage[1:] + counts)
             st.progress(min(state.done / state.total, 1.0) if state.total else 0.0)
         st.button("Stop", on_click=job.stop)
+
+
+@st.fragment(run_every=1)
+def rerun_when(changed: Callable[[], bool]) -> None:
+    if changed():
+        st.rerun()

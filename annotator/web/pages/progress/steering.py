@@ -1,0 +1,115 @@
+"""The controls of the Progress page: what to look for, when to stop, and how rounds are drawn."""
+
+from typing import Any
+
+import streamlit as st
+
+from annotator.settings import MAX_ROUND, STRATEGIES
+from annotator.web import plain
+from annotator.web.library import OpenStudy
+
+NEEDIEST = 4
+_STRATEGIES = {
+    "herding": "Herding: uncertain, varied frames",
+    "margin": "Margin: the most uncertain frames",
+    "random": "Random",
+}
+
+
+def finding_notice(opened: OpenStudy) -> None:
+    """Never on the coding screen: a coder who knows what is sought is likelier to see it."""
+    if (au := opened.study.settings.find) is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = opened.study.codebook[au].name
+        plain.notice(f"Rounds are looking only for more of AU{au} ({name}), until this is turned off.", "warning")
+        if st.button("Turn off", icon=":material/search_off:"):
+            _change(opened, find=None)
+
+
+def needs(opened: OpenStudy, report: dict[str, Any]) -> None:
+    study, sought = opened.study, opened.study.settings.find
+    st.subheader("Most in need of labels", anchor=False)
+    targets = {target["name"]: target for target in report["aus"] + report["expressions"]}
+    aus = {f"AU{au}": au for au in study.scheme}
+    with st.container(gap="xsmall"):
+        for name in [name for name in report["neediest"] if name in targets][:NEEDIEST]:
+            positives = targets[name]["positives"]
+            with st.container(horizontal=True, vertical_alignment="center", height=40, border=False):
+                plain.line(f"{name} {targets[name]['description']}", "name")
+                plain.line(f"{positives:,} positive{'s' * (positives != 1)}" if positives else "none found", "aside")
+                if name in aus and st.button("Find more", key=f"find-{name}", disabled=aus[name] == sought):
+                    _change(opened, find=aus[name])
+    if report["aus"]:
+        chosen = st.selectbox(
+            "Find more of any AU",
+            study.scheme,
+            index=None if sought is None else study.scheme.index(sought),
+            format_func=lambda au: f"AU{au} {study.codebook[au].name}",
+            placeholder="Off: rounds favour the AUs in need by themselves",
+        )
+        if chosen != sought:
+            _change(opened, find=chosen)
+
+
+def stopping(opened: OpenStudy, stability: list[float]) -> None:
+    settings = opened.study.settings
+    st.subheader("When to stop", anchor=False)
+    st.write("Stop when predictions have stabilised, or at a target or a budget, whichever comes first.")
+    if stability:
+        agreements = " → ".join(f"{each:.2f}" for each in stability)
+        plain.line(f"Agreement of each recent model with the one before: {agreements}", "aside")
+    with st.form("stopping", border=False):
+        with st.container(horizontal=True):
+            target_f1 = None if settings.target_f1 is None else float(settings.target_f1)
+            target_f1 = st.number_input("Target mean F1", 0.0, 1.0, target_f1, 0.05, placeholder="None")
+            budget = st.number_input("Budget of labels", 1, 10**9, settings.budget, 100, placeholder="None")
+        if st.form_submit_button("Save", key="save-stopping"):
+            _change(opened, target_f1=target_f1, budget=budget)
+
+
+def more_held_out(opened: OpenStudy) -> None:
+    with st.form("held-out", border=True), st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            plain.line("Narrow the intervals", "name")
+            plain.line("Held-out frames are drawn at random and coded blind. They measure, and never train.", "aside")
+        count = st.number_input(
+            "Held-out frames to order", 1, MAX_ROUND, 50, 10, label_visibility="collapsed", width=140
+        )
+        ordered = st.form_submit_button("Order held-out frames")
+    if ordered:
+        with st.spinner("Drawing the frames"):
+            queued(opened.study.order_held_out(count), "Every held-out frame has been drawn already.")
+
+
+def queued(count: int, if_none: str) -> None:
+    if count:
+        plain.notice(f"Frames queued on the coding screen, after the rounds that are waiting: {count:,}.", "success")
+    else:
+        plain.notice(if_none, "warning")
+
+
+def rounds(opened: OpenStudy) -> None:
+    settings = opened.study.settings
+    st.subheader("Rounds", anchor=False)
+    with st.form("rounds"), st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input("Frames in a round", 1, MAX_ROUND, settings.round_size, 5)
+        percent = st.number_input(
+            "Held-out share, %",
+            0,
+            50,
+            round(100 * settings.held_out_share),
+            5,
+            help="This much of each round measures the model. At 0, nothing more is held out.",
+        )
+        strategy = st.selectbox(
+            "Strategy", STRATEGIES, STRATEGIES.index(settings.strategy), lambda name: _STRATEGIES.get(name, name)
+        )
+        if st.form_submit_button("Save", key="save-rounds"):
+            _change(opened, round_size=size, held_out_share=percent / 100, strategy=strategy)
+
+
+def _change(opened: OpenStudy, **changes: Any) -> None:
+    opened.configure(**changes)
+    st.toast("Saved.", icon=":material/check:")
+    st.rerun()
