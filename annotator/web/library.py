@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator import Study
-from annotator.jobs import Job, Result
+from annotator.jobs import Job, JobState
 from annotator.web.profile import Profile
 from core.errors import InputError
 
@@ -33,14 +33,13 @@ class OpenStudy:
         self.study.configure(**changes)
         self.keep_rounds_ready()
 
-    def assessed(self) -> tuple[Result, bool]:
-        """The latest figures of progress, if any, and whether they are up to date. If not, new ones are begun."""
-        state = self.assessment.state
-        result = state.result if state else None
-        current = result is not None and result["revision"] == self.study.revision()
-        if not current and not self.assessment.running:
+    def keep_assessed(self, seen: JobState | None) -> bool:
+        """Whether the figures in this state of the assessment worker are up to date. If not, new ones are begun."""
+        if seen and seen.result and seen.result["revision"] == self.study.revision():
+            return True
+        if seen is None or seen.phase != "running":
             self.assessment.wake()
-        return result, current
+        return False
 
     def close(self) -> None:
         for job in self._jobs:

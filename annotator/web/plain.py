@@ -15,15 +15,15 @@ import streamlit as st
 from annotator import InputError, StorageError
 
 MAX_PROBLEMS_SHOWN = 200
+Width = Literal["stretch", "content"]
 
 
-def title(text: str, muted: bool = False) -> None:
-    tag, look = ("p", "title muted") if muted else ("h1", "title")
-    st.html(f'<{tag} class="plain {look}">{html.escape(text)}</{tag}>', width="content")
+def title(text: str, beside: str = "") -> None:
+    st.html(f'<h1 class="plain title">{html.escape(text)} <span>{html.escape(beside)}</span></h1>', width="content")
 
 
-def line(text: str, look: Literal["name", "aside", "body"] = "body") -> None:
-    st.html(f'<p class="plain {look}">{html.escape(text)}</p>')
+def line(text: str, look: Literal["name", "aside", "body"] = "body", width: Width = "stretch") -> None:
+    st.html(f'<p class="plain {look}">{html.escape(text)}</p>', width=width)
 
 
 def notice(text: str, tone: Literal["error", "warning", "success", "info"]) -> None:
@@ -38,6 +38,15 @@ def chips(shown: Iterable[tuple[str, str, bool]]) -> None:
         for code, name, marked in shown
     )
     st.html(f'<ul class="chips">{"".join(items)}</ul>')
+
+
+def tiles(*shown: tuple[str, str | None, str]) -> None:
+    """Each is a name, a value if there is one, and a note."""
+    cells = (
+        f"<div><dt>{html.escape(name)}</dt><dd>{html.escape(value or '—')}<small>{html.escape(note)}</small></dd></div>"
+        for name, value, note in shown
+    )
+    st.html(f'<dl class="tiles">{"".join(cells)}</dl>')
 
 
 def problems(heading: str, sentences: Sequence[str]) -> None:

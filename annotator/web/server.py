@@ -37,6 +37,7 @@ SETTINGS: dict[str, Any] = {
     "logger.hideWelcomeMessage": True,
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": "false",  # they would hand an error's text to a search engine
+    "client.disableDataExport": True,  # its CSV files would let a name be read as a formula
     "runner.postScriptGC": False,  # a full collection after each page run would hold up the coding routes
     "theme.light.primaryColor": "#0f766e",
     "theme.dark.primaryColor": "#0d9488",

@@ -30,11 +30,9 @@ class Visit:
         st.switch_page(self.pages[address], query_params={"study": (opened or self.opened).key})
 
     def heading(self, page: str | None = None) -> None:
-        """The page's name over the study's, with a mark if its faces are not real."""
+        """The page's name and the study's, with a mark if its faces are not real."""
         with st.container(horizontal=True, vertical_alignment="center"):
-            plain.title(page or self.opened.study.name)
-            if page:
-                plain.title(self.opened.study.name, muted=True)
+            plain.title(*filter(None, (page, self.opened.study.name)))
             if self.opened.study.synthetic:
                 st.badge("Synthetic faces", color="violet")
 

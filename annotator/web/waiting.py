@@ -1,10 +1,8 @@
 """A running job, as pages show it."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
-from annotator.jobs import Job
+from annotator.jobs import Job, JobState
 
 
 @st.fragment(run_every=0.5)
@@ -22,6 +20,8 @@ def follow(job: Job) -> None:
 
 
 @st.fragment(run_every=1)
-def rerun_when(changed: Callable[[], bool]) -> None:
-    if changed():
+def rerun_after(job: Job, seen: JobState | None) -> None:
+    """Rerun the page once the worker has ended a run that it had not ended when the page last looked."""
+    state = job.state
+    if state and state.phase != "running" and state != seen:
         st.rerun()

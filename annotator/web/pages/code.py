@@ -1,6 +1,5 @@
 """The coding screen."""
 
-
 from annotator.web.coding import coding_screen
 from annotator.web.visit import Visit
 

@@ -38,6 +38,7 @@ def _new_study(visit: Visit) -> None:
         [code.number for code in codebook if not code.visibility],
         default=list(DEFAULT_SCHEME),
         format_func=lambda number: f"{number} {codebook[number].name}",
+        key="scheme",
     )
     if st.button("Create study", type="primary"):
         if not name:

@@ -1,12 +1,14 @@
 """A study at a glance, and the way into coding it."""
 
+from textwrap import shorten
+
 import streamlit as st
 
 from annotator.status import Status
 from annotator.web import plain
 from annotator.web.pages.progress.steering import finding_notice
 from annotator.web.visit import Visit
-from annotator.web.waiting import follow, rerun_when
+from annotator.web.waiting import follow, rerun_after
 
 
 def show(visit: Visit) -> None:
@@ -23,9 +25,7 @@ def show(visit: Visit) -> None:
         return
     finding_notice(opened)
     counts = {"Files": status.media, "Subjects": status.subjects, "Faces": status.faces, "Labels": status.labels}
-    with st.container(horizontal=True):
-        for name, count in (counts | {"Rounds finished": status.rounds}).items():
-            st.metric(name, f"{count:,}", border=True)
+    plain.tiles(*((name, f"{count:,}", "") for name, count in (counts | {"Rounds finished": status.rounds}).items()))
     left, right = st.columns(2, border=True)
     with left, plain.refusals():
         _coding(visit, status)
@@ -41,8 +41,8 @@ def _coding(visit: Visit, status: Status) -> None:
         name = st.text_input("Coder", profile.coder, help="Each label records who gave it.")
         started = st.form_submit_button("Go on coding" if status.labels else "Start coding", type="primary")
     if status.held_out_subjects:
-        held = f"{len(status.held_out_subjects):,} of {status.subjects:,} subjects are held out to measure the model"
-        plain.line(f"{held}: {', '.join(status.held_out_subjects)}.", "aside")
+        names = shorten(", ".join(status.held_out_subjects), 200, placeholder=" …")
+        plain.line(f"Subjects held out to measure the model ({len(status.held_out_subjects):,}): {names}", "aside")
     elif status.held_out_stretches:
         plain.line(f"Stretches or pictures held out to measure the model: {status.held_out_stretches:,}.", "aside")
     if started:
@@ -51,8 +51,9 @@ def _coding(visit: Visit, status: Status) -> None:
 
 
 def _model(visit: Visit, status: Status) -> None:
-    opened, model = visit.opened, status.model
-    updating, worker = opened.keep_rounds_ready(), opened.rounds.state
+    opened = visit.opened
+    # In this order, a model that is finished meanwhile is either shown or waited for.
+    worker, updating, model = opened.rounds.state, opened.keep_rounds_ready(), opened.study.status().model
     problem = worker.problem if updating and worker else None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"Model {model.version}" if model else "No model yet", anchor=False, width="content")
@@ -71,8 +72,8 @@ def _model(visit: Visit, status: Status) -> None:
         st.page_link(visit.pages["progress"], label="See how well they do", icon=":material/monitoring:")
     if problem:
         plain.notice(f"The next round could not be prepared. {problem}", "error")
-    elif updating:
-        rerun_when(lambda: not opened.study.coding.needs_rounds() or opened.rounds.failed)
+    if updating:
+        rerun_after(opened.rounds, worker)
 
 
 def _scheme(visit: Visit, status: Status) -> None:

@@ -10,7 +10,7 @@ from annotator.web import plain
 from annotator.web.library import OpenStudy
 from annotator.web.pages.progress import figures, steering
 from annotator.web.visit import Visit
-from annotator.web.waiting import rerun_when
+from annotator.web.waiting import rerun_after
 
 SECOND_LOOK = 20
 
@@ -43,18 +43,18 @@ def show(visit: Visit) -> None:
 
 def _assessment(opened: OpenStudy) -> dict[str, Any] | None:
     """The latest figures, which stay on the page while newer ones are worked out."""
-    result, current = opened.assessed()
     state = opened.assessment.state
+    result, current = state.result if state else None, opened.keep_assessed(state)
     # One container in every case: an element that came and went would have the browser rebuild all those below it.
     with st.container(key="freshness" if result else None):
-        if not current and state and state.problem:
+        if state and state.problem:
             plain.notice(f"The figures could not be worked out. {state.problem}", "error")
+        elif not result:
+            plain.notice("Working out the figures. Coding can go on meanwhile.", "info")
         elif not current:
-            if result:
-                st.badge("Updating", icon=":material/sync:", color="gray")
-            else:
-                plain.notice("Working out the figures. Coding can go on meanwhile.", "info")
-            rerun_when(lambda: opened.assessment.failed or opened.assessed()[0] != result)
+            st.badge("Updating", icon=":material/sync:", color="gray")
+        if not current:
+            rerun_after(opened.assessment, state)
     return result
 
 
@@ -62,7 +62,7 @@ def _summary(report: dict[str, Any], budget: int | None) -> None:
     plain.notice(report["advice"], "success" if report["stop"] else "info")
     targets, kind = (report["aus"], "AUs") if report["aus"] else (report["expressions"], "expressions")
     measured, pace = [target["f1"]["value"] for target in targets if target["f1"]], report["pace"]
-    figures.tiles(
+    plain.tiles(
         (
             "Training labels",
             f"{report['training_labels']:,}",

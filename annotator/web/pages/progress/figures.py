@@ -1,4 +1,4 @@
-"""Headline numbers, the table of quality with its intervals, and the learning curves."""
+"""The table of quality with its intervals, and the learning curves."""
 
 from html import escape
 from typing import Any
@@ -12,15 +12,6 @@ Target = dict[str, Any]
 
 _COLOURS = {"AP": "#0d9488", "F1": "#e08a00"}
 _CURVES_ACROSS = 4
-
-
-def tiles(*shown: tuple[str, str | None, str]) -> None:
-    """Each is a name, a value if there is one, and a note."""
-    cells = (
-        f"<div><dt>{escape(name)}</dt><dd><b>{escape(value or '—')}</b>{escape(note)}</dd></div>"
-        for name, value, note in shown
-    )
-    st.html(f'<dl class="tiles">{"".join(cells)}</dl>')
 
 
 def targets(shown: list[Target], kind: str) -> None:

@@ -37,7 +37,9 @@ def needs(opened: OpenStudy, report: dict[str, Any]) -> None:
             positives = targets[name]["positives"]
             with st.container(horizontal=True, vertical_alignment="center", height=40, border=False):
                 plain.line(f"{name} {targets[name]['description']}", "name")
-                plain.line(f"{positives:,} positive{'s' * (positives != 1)}" if positives else "none found", "aside")
+                plain.line(
+                    f"{positives:,} positive{'s' * (positives != 1)}" if positives else "none found", "aside", "content"
+                )
                 if name in aus and st.button("Find more", key=f"find-{name}", disabled=aus[name] == sought):
                     _change(opened, find=aus[name])
     if report["aus"]:
