@@ -26,7 +26,8 @@ class TrunkCache:
     def __init__(self, folder: Path, bundle: Bundle, network: Network, preset: Preset) -> None:
         self.bundle, self.network, self.preset = bundle, network, preset
         shape = preset.architecture
-        digest = hashlib.sha256(repr((_LAYOUT, shape.crop_size, shape.face_size, preset.jitter, preset.erase)).encode())
+        settings = (_LAYOUT, shape.crop_size, shape.face_size, shape.trim, preset.jitter, preset.erase)
+        digest = hashlib.sha256(repr(settings).encode())
         for part in filter(None, (network.trunk, network.detail)):
             trunk = part.trunk
             digest.update(repr((trunk.name, trunk.size, trunk.taps, trunk.channels, trunk.options)).encode())

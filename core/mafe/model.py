@@ -10,6 +10,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from torch.nn import functional as F
 
 from core.errors import InputError
 from core.mafe.bundle import check_faces, check_points
@@ -94,21 +95,22 @@ class Model:
     def _batch_size(self) -> int:
         return 16 if self.device.type == "cpu" else 256
 
-    def _pictures(self, faces: np.ndarray, size: int) -> Tensor:
-        return to_pictures(torch.from_numpy(faces.copy()).to(self.device), size)
+    def _on_device(self, faces: np.ndarray) -> Tensor:
+        return torch.from_numpy(faces.copy()).to(self.device)
 
     def _logits(self, grid: Tensor) -> Tensor:
         return torch.cat(self.network.classify(self.network.pyramid(grid)[0]), 1).masked_fill(~self.learned, -torch.inf)
 
     def _predict(self, faces: np.ndarray) -> np.ndarray:
-        logits = self._logits(self.network.trunk(self._pictures(faces, self.record.preset.architecture.trunk.size)))
+        logits = self._logits(self.network.glance(self._on_device(faces)))
         aus, expressions = logits.tensor_split([len(self.record.au_codes)], 1)
         return torch.cat([aus.sigmoid(), expressions.softmax(1)], 1).masked_fill(~self.learned, torch.nan).cpu().numpy()
 
     @torch.no_grad()
     def _explain(self, faces: np.ndarray, points: Tensor, column: int | None) -> tuple[np.ndarray, np.ndarray]:
         shape, network = self.record.preset.architecture, self.network
-        grids = network.look(make_views(self._pictures(faces, shape.face_size), points.to(self.device), shape))
+        pictures = to_pictures(self._on_device(faces), shape.face_size)
+        grids = network.look(make_views(pictures, points.to(self.device), shape))
         weights = torch.full((len(faces), len(VIEWS)), torch.nan)
         if network.weigh:
             weights = network.weigh(network.encode(grids)[1])
@@ -119,7 +121,8 @@ class Model:
             (gradient,) = torch.autograd.grad(evidence.sum(), grid)
         # Normalisation hides each cell's length from the network, so evidence is measured from the mean cell, not zero.
         heat = (gradient * (grid - grid.mean((2, 3), keepdim=True))).sum(1, keepdim=True).relu()
-        heat = resize(heat, faces.shape[1])[:, 0]
+        edge = round(shape.trim * faces.shape[1])
+        heat = F.pad(resize(heat, faces.shape[1] - 2 * edge), [edge] * 4)[:, 0]
         return weights.cpu().numpy(), (heat / heat.amax((1, 2), keepdim=True).clamp(min=1e-12)).cpu().numpy()
 
     def _predicted(self, logits: Tensor) -> Tensor:

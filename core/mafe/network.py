@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from core.mafe.presets import Preset
 from core.mafe.pyramid import Pyramid
 from core.mafe.trunks import TrunkNetwork
-from core.mafe.views import Views
+from core.mafe.views import Views, face_view, to_pictures
 
 
 class Outputs(NamedTuple):
@@ -75,7 +75,7 @@ class Network(nn.Module):
     def __init__(self, preset: Preset, aus: int, expressions: int, *, pretrained: bool) -> None:
         super().__init__()
         shape, width = preset.architecture, preset.architecture.widths[0]
-        self.aus = aus
+        self.aus, self.shape = aus, shape
         self.trunk = TrunkNetwork(shape.trunk, pretrained=pretrained, frozen=shape.frozen, drop_path=preset.drop_path)
         self.pyramid = Pyramid(self.trunk.width, self.trunk.side, shape, preset.dropout, preset.drop_path)
         # The rows of `heads` are the AU head and then the expression head, either of which may be empty.
@@ -97,6 +97,10 @@ class Network(nn.Module):
             return Views(self.trunk(face), None, detail)
         grids = _each_view(self.trunk, face, crops)
         return Views(grids[0], grids[1].unflatten(0, (-1, 4)), detail)
+
+    def glance(self, faces: Tensor) -> Tensor:
+        """From uint8 faces to the trunk's output for the whole-face view, which is all that prediction needs."""
+        return self.trunk(face_view(to_pictures(faces, self.shape.face_size), self.shape))
 
     def encode(self, grids: Views) -> tuple[Tensor, Tensor]:
         """Eq. 2 and 3: the features and the attentions of the views, each (B, 5, L), or (B, 1, L) without crops."""

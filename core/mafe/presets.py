@@ -39,6 +39,7 @@ class Architecture:
     detail: Trunk | None  # SWIN-E; None leaves the branch out
     crop_size: int | None  # side of the four crops; None leaves them out
     frozen: bool = False  # the trunks do not learn, and their outputs are cached
+    trim: float = 0.0  # share of the side that the whole-face view leaves off each edge
     merge: int = 2  # side of the square of trunk cells that makes one token
     template: float = 0.0  # above 0, the class token also reads the whole grid, scaled by this; see `Template`
     widths: tuple[int, ...] = (512, 256, 128)
@@ -61,11 +62,12 @@ class Preset:
     batch_size: int  # over all processes
     learning_rate: float
     trunk_learning_rate: float = 0.0
+    full_rate_faces: int = 0  # with fewer faces the trunks' rate falls as their square root, or they would unlearn
     layer_decay: float = 1.0  # each trunk block learns at this fraction of the next one's rate
     min_steps: int = 0  # a small labelled set gets more epochs, until it has had this many steps
     warm_share: float = 1 / 3  # of the epochs, at least, after a warm start; else the share of faces that are new
     weight_decay: float = 0.05
-    dropout: float = 0.0  # on the trunk's output
+    dropout: float = 0.0  # share of the trunk's cells
     drop_path: float = 0.0
     jitter: float = 1.0  # strength of the random rotation, zoom, shift and lighting
     erase: float = 0.5  # share of faces that get a patch covered
@@ -91,6 +93,11 @@ class Preset:
         trunk, detail = self.architecture.trunk, self.architecture.detail
         return self.with_architecture(trunk=trunk.in_folder(folder), detail=detail and detail.in_folder(folder))
 
+    def for_faces(self, count: int) -> Self:
+        """With the trunks' learning rate for a labelled set of this size."""
+        share = count / max(count, self.full_rate_faces)
+        return replace(self, trunk_learning_rate=self.trunk_learning_rate * share**0.5)
+
     @classmethod
     def from_dict(cls, settings: dict[str, Any]) -> Self:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
@@ -101,7 +108,6 @@ class Preset:
         return cls(**{**settings, "architecture": Architecture(**shape)})
 
 
-_DINO = "vit_small_patch14_dinov2.lvd142m"
 _SWIN = "swin_tiny_patch4_window7_224.ms_in22k_ft_in1k"
 
 PAPER = Preset(
@@ -114,33 +120,48 @@ PAPER = Preset(
 )
 GPU = Preset(
     "gpu",
-    Architecture(Trunk(_DINO, 112), Trunk(_SWIN, 112), crop_size=112, merge=1, widths=(256, 128, 64), depth=2, heads=4),
-    epochs=15,
+    Architecture(
+        Trunk("vit_base_patch14_dinov2.lvd142m", 112, taps=(5, 11)),
+        Trunk(_SWIN, 112),
+        crop_size=112,
+        trim=0.1,
+        template=0.1,
+        widths=(256, 128, 64),
+        depth=2,
+        heads=4,
+    ),
+    epochs=10,
     min_steps=400,
     batch_size=128,
     learning_rate=5e-4,
     trunk_learning_rate=1e-4,
+    full_rate_faces=20_000,
     layer_decay=0.85,
     drop_path=0.1,
+    jitter=0.6,
+    erase=0.25,
 )
 CPU = Preset(
     "cpu",
     Architecture(
-        Trunk(_DINO, 112, taps=(7,), options={"dynamic_img_size": True}),
+        Trunk("vit_small_patch14_dinov2.lvd142m", 112, taps=(3, 5, 7), options={"dynamic_img_size": True}),
         Trunk(_SWIN, 112),
         crop_size=56,
         frozen=True,
-        merge=1,
+        trim=0.1,
+        template=0.1,
         widths=(128, 64, 32),
         depth=2,
         heads=4,
     ),
     epochs=12,
-    min_steps=300,
+    min_steps=200,
     batch_size=32,
     learning_rate=1e-3,
-    dropout=0.1,
+    dropout=0.3,
     drop_path=0.1,
+    jitter=0.6,
+    erase=0.25,
     mixed_precision=False,
     compile=False,
 )

@@ -27,6 +27,13 @@ class PyramidLayer(nn.Module):
         return levels
 
 
+class CellDropout(nn.Dropout):
+    """Drops whole cells of a grid, so that no one place on the face is relied on."""
+
+    def forward(self, grid: Tensor) -> Tensor:
+        return grid * super().forward(torch.ones_like(grid[:, :1]))
+
+
 class Template(nn.Module):
     """Reads a grid as its difference from the mean face's, with separate weights for each cell.
 
@@ -65,7 +72,7 @@ class Pyramid(nn.Module):
         super().__init__()
         width, tokens = shape.widths[0], side // shape.merge
         self.merge = shape.merge
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = CellDropout(dropout)
         self.template = Template(channels, side, width, shape.template) if shape.template else None
         self.embed = nn.Linear(channels * shape.merge**2, width)
         self.embed_norm = nn.LayerNorm(width)

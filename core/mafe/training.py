@@ -23,7 +23,6 @@ from core.mafe.learner import Learner
 from core.mafe.losses import TERMS
 from core.mafe.network import Network
 from core.mafe.presets import Preset
-from core.mafe.views import to_pictures
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 _CURVE_POINTS = 100
@@ -80,7 +79,7 @@ def train(
             if watch.report("caching", done, total, []) and devices.processes() == 1:
                 raise Cancelled
         batches = Batches(bundle, preset, outputs, model.read_record(start_from).faces if start_from else 0)
-        learner = Learner(network, preset, bundle.au_codes, len(batches), device)
+        learner = Learner(network, preset.for_faces(len(bundle)), bundle.au_codes, len(batches), device)
         checkpoint = Checkpoint(folder / CHECKPOINT_FILE, run, network, learner)
         curve = _fit(learner, batches, checkpoint, watch, checkpoint_seconds)
         if devices.rank() == 0:
@@ -161,10 +160,8 @@ def _starting_network(bundle: Bundle, preset: Preset, start_from: Path | None) -
 @torch.no_grad()
 def _measure_template(network: Network, bundle: Bundle, device: torch.device) -> None:
     if network.pyramid.template:
-        faces, trunk = torch.tensor(bundle.faces[:: math.ceil(len(bundle) / _TEMPLATE_FACES)]), network.trunk.eval()
-        grids = devices.in_batches(
-            lambda rows: trunk(to_pictures(faces[rows].to(device), trunk.trunk.size)), len(faces), 16
-        )
+        faces = torch.tensor(bundle.faces[:: math.ceil(len(bundle) / _TEMPLATE_FACES)])
+        grids = devices.in_batches(lambda rows: network.eval().glance(faces[rows].to(device)), len(faces), 16)
         network.pyramid.template.measure(torch.cat(list(grids)))
 
 

@@ -93,14 +93,10 @@ def _timm_model(trunk: Trunk, pretrained: bool, drop_path: float) -> nn.Module:
 
 
 def _pretrained(trunk: Trunk, options: dict[str, Any]) -> nn.Module:
-    # When timm drops a classifier itself it stops checking keys, and leaves every missing layer random.
-    classifier = f"{timm.models.get_pretrained_cfg_value(trunk.name, 'classifier')}."
-    weights = {key: value for key, value in starting_weights(trunk).items() if not key.startswith(classifier)}
-    source = {"state_dict": weights, "custom_load": False, "num_classes": 0, "label_offset": 0}
-    misfit = InputError(f"{trunk.weights or 'The cached file'} does not fit {trunk.name}; supply that model's weights.")
-    if not weights:
-        raise misfit
+    # The classifier is loaded too, and pruned later: if timm drops it, it stops checking keys and leaves layers random.
+    source = {"state_dict": starting_weights(trunk), "custom_load": False, "label_offset": 0}
     try:
-        return timm.create_model(trunk.name, pretrained=True, num_classes=0, pretrained_cfg_overlay=source, **options)
+        return timm.create_model(trunk.name, pretrained=True, pretrained_cfg_overlay=source, **options)
     except (RuntimeError, KeyError, ValueError, AssertionError) as error:
-        raise misfit from error
+        file = trunk.weights or "The cached file"
+        raise InputError(f"{file} does not fit {trunk.name}; supply that model's whole state dictionary.") from error

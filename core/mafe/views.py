@@ -75,9 +75,14 @@ def cut_crops(pictures: Tensor, points: Tensor, size: int) -> Tensor:
     return sample(pictures, places.flatten(1, 2)).unflatten(2, (4, size)).transpose(1, 2)
 
 
+def face_view(pictures: Tensor, shape: Architecture) -> Tensor:
+    edge = round(shape.trim * pictures.shape[-1])
+    return resize(F.pad(pictures, [-edge] * 4), shape.trunk.size)
+
+
 def make_views(pictures: Tensor, points: Tensor, shape: Architecture) -> Views:
     return Views(
-        resize(pictures, shape.trunk.size),
+        face_view(pictures, shape),
         cut_crops(pictures, points, shape.crop_size) if shape.crop_size else None,
         resize(pictures, shape.detail.size) if shape.detail else None,
     )

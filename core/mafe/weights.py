@@ -43,7 +43,7 @@ def _file(trunk: Trunk, folder: Path) -> Path:
 def _download(name: str, path: Path) -> None:
     try:
         with torch.random.fork_rng([]):  # a run that downloads starts like one that does not
-            weights = timm.create_model(name, pretrained=True, num_classes=0).state_dict()
+            weights = timm.create_model(name, pretrained=True).state_dict()
     except Exception as error:  # the hub client's errors share no base class
         raise InputError(
             f"The weights of {name} could not be downloaded; connect once, or copy them to {path}."

@@ -24,7 +24,7 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def frozen(tiny):
-    return tiny.with_architecture(frozen=True)
+    return tiny.with_architecture(frozen=True, trim=0.06)
 
 
 @pytest.fixture(params=["tiny", "frozen"])

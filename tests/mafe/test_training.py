@@ -128,6 +128,11 @@ def test_a_warm_start_is_shorter_the_fewer_faces_are_new(tiny, known, epochs):
     assert Batches(FACES, replace(tiny, epochs=12), known=known).epochs == epochs
 
 
+@pytest.mark.parametrize(("faces", "rate"), [(25, 5e-4), (100, 1e-3), (400, 1e-3)])
+def test_trunks_learn_slower_from_few_faces(tiny, faces, rate):
+    assert replace(tiny, full_rate_faces=100).for_faces(faces).trunk_learning_rate == pytest.approx(rate)
+
+
 def test_a_warm_start_from_another_architecture_is_refused(tiny, tmp_path):
     other = tiny.with_architecture(depth=2)
     assert not train(FACES, tiny, tmp_path).record.can_start(other)
