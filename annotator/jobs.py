@@ -7,6 +7,7 @@ asks for the work to be done again, and the end of input, which follows however 
 import json
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -234,6 +235,8 @@ def _work(task: str, study: Path, file: Path) -> None:
         while lifeline.read(1):
             woken.set()
         reporter.interrupt()
+        if sys.platform != "win32":
+            os.killpg(os.getpid(), signal.SIGTERM)  # the job leads a group, which has even the workers being started
         for child in multiprocessing.active_children():
             child.kill()
         os._exit(0)

@@ -93,8 +93,7 @@ def _record(opened: OpenStudy, body: Any) -> Response:
         case _:
             raise HTTPException(400, "The request needs a coder and a list of entries, each with its uuid.")
     receipts += opened.study.coding.record(coder, entries)
-    opened.keep_rounds_ready()
-    return JSONResponse([asdict(receipt) for receipt in receipts])
+    return JSONResponse([asdict(receipt) for receipt in receipts], background=BackgroundTask(opened.keep_rounds_ready))
 
 
 def _has_uuid(entry: Any) -> bool:

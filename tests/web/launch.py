@@ -21,7 +21,7 @@ from annotator.web.profile import Profile
 ROOT = Path(__file__).parents[2]
 OPEN = ("annotator", "open", "--no-browser", "--port")
 STREAMLIT_RUN = ("streamlit", "run", str(ROOT / "streamlit_app.py"), "--server.port")
-PATIENCE_S = 40
+PATIENCE_S = 120
 """Long, since only a failing test waits it out, and a busy machine must not fail one."""
 
 T = TypeVar("T")

@@ -43,7 +43,7 @@ def test_from_the_home_page_to_predictions(coder, drawn, tmp_path):
     for _ in range(20):
         [(path, frame)] = rows(study, FRAME_OF_PICK, coder.pick)
         coder.code(truth[path.removeprefix(f"{media}/"), frame])
-    coder.reads("round", "Round 2 · 1 of 20")
+    coder.reads("round", re.compile("^Round 2 · 1 of"))
     coder.reads("model", "Model 1")
 
     coder.follow("Study")

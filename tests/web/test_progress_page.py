@@ -76,8 +76,7 @@ def test_a_lead_steers_the_study(coder, study):
 
     coder.fill("Frames in a round", 10)
     coder.fill("Held-out share, %", 30)
-    page.get_by_role("combobox", name="Strategy").click()
-    page.get_by_role("option", name="Random").click()
+    page.get_by_text("Random", exact=True).click()
     save(coder, "rounds")
     until(lambda: study.settings.strategy == "random" and not study.coding.needs_rounds())
     assert (study.settings.round_size, study.settings.held_out_share) == (10, 0.3)

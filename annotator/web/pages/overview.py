@@ -53,9 +53,12 @@ def _coding(visit: Visit, status: Status) -> None:
 def _model(visit: Visit, status: Status) -> None:
     opened = visit.opened
     # In this order, a model that is finished meanwhile is either shown or waited for.
-    worker, updating, model = opened.rounds.state, opened.keep_rounds_ready(), opened.study.status().model
+    worker = opened.rounds.state
+    # Not while media are coming in: the first round fixes who is held out, which is best chosen among everyone.
+    updating = not opened.adding.running and opened.keep_rounds_ready()
+    model = opened.study.status().model
     problem = worker.problem if updating and worker else None
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="model"):
         st.subheader(f"Model {model.version}" if model else "No model yet", anchor=False, width="content")
         if updating and not problem:
             st.badge("Updating", icon=":material/sync:", color="gray")

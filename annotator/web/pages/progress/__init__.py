@@ -70,7 +70,7 @@ def _summary(report: dict[str, Any], budget: int | None) -> None:
         ),
         ("Held-out labels", f"{report['held_out_labels']:,}", "measure it"),
         ("Learned", f"{sum(target['learned'] for target in targets)} of {len(targets)}", kind),
-        ("Mean F1", f"{mean(measured):.2f}", f"over {len(measured)} measurable {kind}")
+        ("Mean F1", f"{mean(measured):.2f}", f"of the {len(measured)} measurable")
         if measured
         else ("Mean F1", None, "too few positives"),
         ("Pace", f"{pace['median_seconds']:.1f} s", f"median per frame; {pace['minutes']:,.0f} min in all")

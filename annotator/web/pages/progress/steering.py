@@ -9,11 +9,6 @@ from annotator.web import plain
 from annotator.web.library import OpenStudy
 
 NEEDIEST = 4
-_STRATEGIES = {
-    "herding": "Herding: uncertain, varied frames",
-    "margin": "Margin: the most uncertain frames",
-    "random": "Random",
-}
 
 
 def finding_notice(opened: OpenStudy) -> None:
@@ -59,7 +54,7 @@ def stopping(opened: OpenStudy, stability: list[float]) -> None:
     st.subheader("When to stop", anchor=False)
     st.write("Stop when predictions have stabilised, or at a target or a budget, whichever comes first.")
     if stability:
-        agreements = " → ".join(f"{each:.2f}" for each in stability)
+        agreements = ", ".join(f"{each:.2f}" for each in stability)
         plain.line(f"Agreement of each recent model with the one before: {agreements}", "aside")
     with st.form("stopping", border=False):
         with st.container(horizontal=True):
@@ -104,8 +99,13 @@ def rounds(opened: OpenStudy) -> None:
             5,
             help="This much of each round measures the model. At 0, nothing more is held out.",
         )
-        strategy = st.selectbox(
-            "Strategy", STRATEGIES, STRATEGIES.index(settings.strategy), lambda name: _STRATEGIES.get(name, name)
+        strategy = st.segmented_control(
+            "Strategy",
+            STRATEGIES,
+            default=settings.strategy,
+            required=True,
+            format_func=str.capitalize,
+            help="Herding picks uncertain frames that differ from each other. Margin and random are baselines.",
         )
         if st.form_submit_button("Save", key="save-rounds"):
             _change(opened, round_size=size, held_out_share=percent / 100, strategy=strategy)
