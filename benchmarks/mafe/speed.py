@@ -55,11 +55,11 @@ def report_speed(preset: Preset, steps: int, device: torch.device) -> None:
         return Network(preset, 0, _CLASSES, pretrained=False)
 
     plain = _rate(plain_loop(network(), preset, device), batches, steps)
-    print(f"{'plain fp32 loop, five passes':34}{plain:7,.0f} pictures a second", flush=True)
+    print(f"{'plain fp32 loop, five passes':34}{plain:7,.1f} pictures a second", flush=True)
     loops = {"MAFE, not compiled": replace(preset, compile=False), "MAFE": preset}
     for name, settings in loops.items():
         rate = _rate(Learner(network(), settings, (), run, device).step, batches, steps)
-        print(f"{name:34}{rate:7,.0f} pictures a second, {rate / plain:.1f} times the plain loop", flush=True)
+        print(f"{name:34}{rate:7,.1f} pictures a second, {rate / plain:.1f} times the plain loop", flush=True)
 
 
 def _rate(step: Step, batches: Batches, steps: int) -> float:

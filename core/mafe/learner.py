@@ -121,7 +121,9 @@ class Learner:
             self.pieces, self.record, self.recording = min(size, 2 * self.pieces), False, None
 
     def _replay(self, batch: Batch) -> Tensor:
-        self.recording = self.recording or Recording(self._backward, batch)
+        if not self.recording:
+            with torch.random.fork_rng([self.device]):  # or a resumed run's first step would get other dropout
+                self.recording = Recording(self._backward, batch)
         self.optimiser.zero_grad(set_to_none=False)  # the graph adds to these very tensors
         return self.recording(batch)
 
