@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -108,18 +108,20 @@ class Catalogue:
     def _read(self, folder: Folder, earlier: "Catalogue | None") -> Faces:
         known = {source.file: source.sightings for source in earlier.faces.sources} if earlier else {}
         files = {media_id: face_file(folder, entry) for media_id, entry in self.media.items()}
-        _rebuild([(self.media[media_id], file) for media_id, file in files.items() if not file.exists()])
+        _rebuild(folder, [(self.media[media_id], file) for media_id, file in files.items() if not file.exists()])
         sources = []
         for media_id, file in files.items():
             sightings = known[file] if file in known else file.sightings()
             subjects = {face: track.subject for face, track in self._tracks_in[media_id].items()}
-            sources.append(Source(file, sightings, subjects, Path(self.media[media_id].paths[0].path)))
+            sources.append(
+                Source(file, sightings, subjects, self.media[media_id].cropped, partial(locate, folder, media_id))
+            )
         return Faces(sources)
 
 
-def _rebuild(lost: list[tuple[Media, FaceFile]]) -> None:
+def _rebuild(folder: Folder, lost: list[tuple[Media, FaceFile]]) -> None:
     """Analyse again the media whose derived files were deleted."""
-    jobs = [Job(open_media(locate(entry)), file, entry.cropped, entry.every) for entry, file in lost]
+    jobs = [Job(open_media(locate(folder, entry.id)), file, entry.cropped, entry.every) for entry, file in lost]
     for job, problem in analyse(jobs):
         if problem:
             raise InputError(f"{job.media.path} has to be analysed again, but {problem}.")

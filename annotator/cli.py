@@ -96,13 +96,20 @@ def import_labels(
 
 
 @app.command()
-def train(study: StudyPath, model: Annotated[str, Option(metavar="svm|mafe")] = "svm") -> None:
+def train(
+    study: StudyPath,
+    model: Annotated[str, Option(metavar="svm|mafe")] = "svm",
+    trained_in: Annotated[Path | None, Option(metavar="BUNDLE", help="Take over a MAFE trained elsewhere.")] = None,
+) -> None:
     """Train a model on the labels so far."""
+    if model not in ("svm", "mafe"):
+        raise InputError(f'There is no model "{model}"; use svm or mafe.')
     with Study(study) as opened:
-        if model == "svm":
-            terminal.show_trained(opened.train())
-        else:
-            raise InputError(f'There is no model "{model}"; use svm or mafe.')
+        if model == "svm" and trained_in is None:
+            return terminal.show_trained(opened.train())
+        with terminal.progress_bar() as progress:
+            version = opened.train_mafe(trained_in=trained_in, progress=progress)
+    return terminal.show_mafe(version) if version else None
 
 
 @app.command("next")
@@ -146,17 +153,23 @@ def predict(
             every=every,
             progress=progress,
         )
-        trained = opened.status().model
+        trained, served = opened.status().model, opened.models().served
     terminal.warn(problems)
-    terminal.show_trained(trained)
+    if model != "mafe":
+        terminal.show_trained(trained)
+    if served and not model:
+        terminal.say(f"MAFE predicted {terminal.listed(served)}, where it beats the SVMs.")
     terminal.say(f"Wrote {output}.")
 
 
 @app.command()
 def export(
-    study: StudyPath, what: Annotated[str, Argument(metavar="|".join(EXPORTS))], output: Output, model: Model = None
+    study: StudyPath,
+    what: Annotated[str, Argument(metavar="|".join([*EXPORTS, "bundle"]))],
+    output: Output,
+    model: Model = None,
 ) -> None:
-    """Write a study's labels, frames or predictions as a table."""
+    """Write a study's labels, frames or predictions as a table, or MAFE's training bundle as a folder."""
     with Study(study) as opened, terminal.progress_bar() as progress:
         opened.export(what, output, model=model, progress=progress)
     terminal.say(f"Wrote {output}.")

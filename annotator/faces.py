@@ -15,7 +15,7 @@ from core.features.description import DESCRIPTION, Descriptions
 from core.features.regions import WIDTH, Matrix, fold
 from core.features.space import Measured, Space
 from core.groups import grouped
-from core.pool import Pool, Rows
+from core.pool import INSTANT_S, Pool, Rows
 
 _CHUNK = 2048
 
@@ -26,8 +26,9 @@ class Source:
     sightings: Sightings
     subjects: dict[int, str | None]
     """By face number."""
-    path: Path
-    """Where the media were last seen."""
+    cropped: bool
+    locate: Callable[[], Path]
+    """Finds the media, or says that they are gone."""
 
 
 class Faces:
@@ -61,11 +62,6 @@ class Faces:
         first, last = (start + self._frames[start:end].searchsorted([frame, frame + 1])).tolist()
         return dict(zip(self.sightings["face"][first:last].tolist(), range(first, last), strict=True))
 
-    def moments(self, seconds: float) -> Rows:
-        """A number for each stretch of this length in each source."""
-        stretch = (self.sightings["time"] // seconds).astype(np.intp)
-        return self.source * (stretch.max(initial=0) + 1) + stretch
-
     def descriptions(self, rows: Rows) -> Descriptions:
         described = np.empty(len(rows), DESCRIPTION)
         for source, places in grouped(self.source[rows]):
@@ -90,7 +86,7 @@ class Faces:
         """These faces as points of the space."""
         chunks = np.array_split(rows, len(rows) // _CHUNK + 1)
         placed = [space.place(self.measured(chunk, space.recipe)) for chunk in chunks]
-        return Pool.of(space, placed, rows, self.subject[rows], self._moments[rows], self.clarity[rows])
+        return Pool.of(space, placed, rows, self.subject[rows], self._instants[rows], self.clarity[rows])
 
     @cached_property
     def crowded(self) -> bool:
@@ -115,8 +111,10 @@ class Faces:
 
     @cached_property
     def _seconds(self) -> Rows:
-        return self.moments(1)
+        return self._instants // round(1 / INSTANT_S)
 
     @cached_property
-    def _moments(self) -> Rows:
-        return self.moments(4)
+    def _instants(self) -> Rows:
+        # Tracks lie far apart on one line of time.
+        track = self.by_face(lambda source, face: source * 1000 + face)
+        return (track << 24) + (self.sightings["time"] / INSTANT_S + 0.5).astype(np.intp)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 from filelock import FileLock
+from threadpoolctl import threadpool_limits
 
 from annotator.catalogue import Catalogue
 from annotator.faces import Faces
@@ -42,6 +43,9 @@ class Learner:
     """Keeps what needs no labels from one round to the next."""
 
     def __init__(self, folder: Folder) -> None:
+        # The matrices are small, and numpy's and SciPy's threads spin against each other: on a busy machine a
+        # round took seven times as long with them.
+        threadpool_limits(1, "blas")
         self.folder = folder
         self._catalogue: Catalogue | None = None
         self._space: tuple[str, Space] | None = None
@@ -51,8 +55,9 @@ class Learner:
         self._catalogue = Catalogue(self.folder, self._catalogue)
         return self._catalogue
 
-    def snapshot(self) -> "Snapshot":
-        return Snapshot(self)
+    def snapshot(self, up_to: int | None = None) -> "Snapshot":
+        """With `up_to`, the labels after the one with that id are left out."""
+        return Snapshot(self, up_to)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -77,18 +82,19 @@ class Learner:
 class Snapshot:
     """The study at one moment. Held-out faces are in neither the pool, the space nor the labelled set."""
 
-    def __init__(self, learner: Learner) -> None:
+    def __init__(self, learner: Learner, up_to: int | None) -> None:
         self._learner = learner
         self.folder = folder = learner.folder
         self.settings = folder.settings
         with folder.db.read() as connection:
-            self.records, self.picks = labels.standing(connection), rounds.all_picks(connection)
+            self.records = [label for label in labels.standing(connection) if up_to is None or label.id <= up_to]
+            self.picks = rounds.all_picks(connection)
         self.catalogue = learner.catalogue()
         self.faces = self.catalogue.faces
         self.scheme = Scheme(
             self.settings.scheme, folder.codebook, folder.emotion_table(), self.settings.presence_threshold
         )
-        self._space_name = _digest(self.catalogue.digest, self.settings.features, EXTRACTOR, _METHOD)
+        self._space_name = digest(self.catalogue.digest, self.settings.features, EXTRACTOR, _METHOD)
 
     @cached_property
     def verdicts(self) -> dict[int, Verdict]:
@@ -126,7 +132,7 @@ class Snapshot:
         """Changes whenever training would give other classifiers."""
         said = [each.tobytes() for each in vars(self.answers_of(self.training_rows)).values()]
         regions = [self.folder.codebook[au].region for au in self.scheme.aus]
-        return _digest(
+        return digest(
             self._space_name, self.scheme.aus, regions, self.scheme.emotions.name, self.training_rows.tobytes(), said
         )
 
@@ -192,5 +198,5 @@ def _stored(file: Path, records: Collection[type], fit: Callable[[], T]) -> T:
     return fitted
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -6,6 +6,7 @@ from annotator.folder import Folder
 from annotator.ingest.sources import content_hash
 from annotator.ingest.store import FaceFile
 from core.errors import InputError
+from db.media import all_media
 from db.records import Media, MediaPath
 
 
@@ -18,8 +19,10 @@ def stamp(path: Path) -> MediaPath:
     return MediaPath(str(path), facts.st_size, facts.st_mtime_ns)
 
 
-def locate(media: Media) -> Path:
+def locate(folder: Folder, media_id: int) -> Path:
     """A file that still has this content. A label must never be given to the picture of another."""
+    with folder.db.read() as connection:
+        media = all_media(connection, only=media_id)[media_id]
     for known in media.paths:
         path = Path(known.path)
         if path.is_file() and (stamp(path) == known or content_hash(path) == media.sha256):

@@ -1,35 +1,17 @@
 """The table of a model's predictions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from annotator.faces import Faces
-from annotator.learner import Snapshot
 from annotator.listing import NO_FACE, Listing, spread
+from annotator.predictors import Predictor
 from annotator.stages import Progress
 from core.classifiers import Prediction
 from core.classifiers.scores import decided_scores
-from core.errors import InputError
 from core.facs import EXPRESSIONS
 from core.labels import Scheme
-from core.pool import Rows
-
-MODELS = ("svm", "mafe")
-Predictor = Callable[[Faces, Rows], Prediction]
-
-
-def predictor(snapshot: Snapshot, model: str | None) -> Predictor:
-    """The SVMs, MAFE, or without a name whichever has earned each target."""
-    if model not in (None, *MODELS):
-        raise InputError(f'There is no model "{model}"; use {" or ".join(MODELS)}.')
-    snapshot.trained()
-
-    def svms(faces: Faces, rows: Rows) -> Prediction:
-        return snapshot.classifiers.predict(faces.pool(rows, snapshot.space))
-
-    return svms
 
 
 def prediction_table(
@@ -45,10 +27,12 @@ def prediction_table(
 
 def _columns(prediction: Prediction, scheme: Scheme) -> pd.DataFrame:
     scores = [None if score is None else str(score) for score in decided_scores(prediction.aus, scheme)]
-    decided = {"score": scores, "expression": np.array([*EXPRESSIONS, None], object)[prediction.expression]}
+    decided = {"score": scores, "expression": np.array([*EXPRESSIONS, None], object)[prediction.expressions.decided]}
     parts = [
         pd.DataFrame(prediction.aus.probability, columns=[f"AU{au:02}" for au in scheme.aus], dtype=float).round(6),
         pd.DataFrame(decided, dtype="string"),
-        pd.DataFrame(prediction.expressions, columns=[f"p_{name}" for name in EXPRESSIONS], dtype=float).round(6),
+        pd.DataFrame(
+            prediction.expressions.probability, columns=[f"p_{name}" for name in EXPRESSIONS], dtype=float
+        ).round(6),
     ]
     return pd.concat(parts, axis=1)

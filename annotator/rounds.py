@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.holdout import ensure_held_out
 from annotator.learner import Learner, Snapshot
-from annotator.mafe.opinions import disagreement
+from annotator.mafe.opinions import opinions
 from annotator.settings import MAX_ROUND, STRATEGIES, Settings
 from annotator.situation import mark_prepared, situation
 from annotator.verdicts import FaceKey, key_of
@@ -40,7 +40,7 @@ class Drawing:
             return []
         seen = self.snapshot
         waiting = seen.faces.pool(self._waiting, seen.space)
-        question = Question(seen.pool, seen.labelled, seen.classifiers, waiting, disagreement(seen))
+        question = Question(seen.pool, seen.labelled, seen.classifiers, waiting, opinions(seen))
         picks = (QUERIES[strategy] if find is None else mining(find))(question, size, self._rng)
         rows = seen.pool.ids[[pick.row for pick in picks]]
         self._waiting = np.r_[self._waiting, rows]

@@ -1,11 +1,14 @@
 """A study's settings, and the values that each may take."""
 
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Self
+from os import PathLike
+from typing import Any, Literal, Self
 from uuid import uuid4
 
+from annotator.paths import as_path
 from core.errors import InputError
 from core.facs import DEFAULT_SCHEME, EMOTION_TABLES, INTENSITIES
+from core.mafe.presets import PRESETS
 
 STRATEGIES = ("herding", "margin", "random")
 FEATURES = ("default", "paper")
@@ -31,6 +34,12 @@ class Settings:
     budget: int | None = None
     mafe: bool = True
     """Whether MAFE retrains between rounds too."""
+    mafe_preset: str | None = None
+    """Without one, the default for the device."""
+    mafe_weights: str | None = None
+    """A safetensors file for the main trunk."""
+    mafe_channels: Literal["RGB", "BGR"] | None = None
+    """The order that those weights expect."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "scheme", tuple(self.scheme))
@@ -44,10 +53,15 @@ class Settings:
         _check("target_f1", self.target_f1 is None or _between(self.target_f1, 0, 1), "a number from 0 to 1")
         _check("budget", self.budget is None or _between(self.budget, 1, 10**9, int), "a whole number from 1")
         _check("mafe", isinstance(self.mafe, bool), "true or false")
+        _check("mafe_preset", self.mafe_preset in (None, *PRESETS), f"one of {', '.join(PRESETS)}")
+        _check("mafe_weights", isinstance(self.mafe_weights, str | None), "the path of a safetensors file")
+        _check("mafe_channels", self.mafe_channels in (None, "RGB", "BGR"), "RGB or BGR")
 
     def changed(self, **changes: Any) -> Self:
         for name in changes.keys() - self.changeable().keys():
             raise InputError(f"{name} is not a setting that can be changed; use one of {', '.join(self.changeable())}.")
+        if isinstance(changes.get("mafe_weights"), str | PathLike):
+            changes["mafe_weights"] = str(as_path(changes["mafe_weights"]))
         return replace(self, **changes)
 
     def changeable(self) -> dict[str, Any]:

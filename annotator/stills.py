@@ -1,4 +1,4 @@
-"""Pictures for coders, cut from the media when asked for, so that a study stores no copy of anyone's face."""
+"""Pictures for coders, cut from the media when asked for."""
 
 from io import BytesIO
 
@@ -30,7 +30,7 @@ def still(folder: Folder, track_id: int, frame: int | None) -> bytes:
     sightings = file.sightings()
     rows = np.flatnonzero(sightings["face"] == track.face)
     rows = _typical(file, rows) if frame is None else rows[sightings["frame"][rows] == frame]
-    path = locate(entry)
+    path = locate(folder, entry.id)
     for _, picture in file.media(path).read(sightings["frame"][rows].tolist()):
         face = Placement.of(file.descriptions(rows)["landmarks"][0])
         whole = Placement.filling(picture)

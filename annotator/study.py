@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from annotator.coding import Coding, checked_coder, default_coder
 from annotator.folder import Folder, codebook_in
+from annotator.mafe.versions import MafeVersion, Models, all_models
 from annotator.paths import StrPath, as_path, as_paths
 from annotator.settings import Settings
 from annotator.situation import revision
@@ -109,6 +110,21 @@ class Study:
         """Bring the SVMs up to date with the labels. `next`, `predict` and the coding screen do so unasked."""
         return self._learner.snapshot().trained()
 
+    def train_mafe(self, *, trained_in: StrPath | None = None, progress: Progress = silent) -> MafeVersion | None:
+        """Bring MAFE up to date, going on from a checkpoint if there is one. Under `torchrun`, only rank 0 returns it.
+
+        `trained_in` takes over a model that another machine trained in a folder from `export("bundle", ...)`.
+        """
+        from annotator.mafe.training import adopt_mafe, train_mafe
+
+        if trained_in is not None:
+            return adopt_mafe(self._learner, as_path(trained_in), progress)
+        return train_mafe(self._learner, progress)
+
+    def models(self) -> Models:
+        """Every version of both models, how they compare, and what MAFE looked at."""
+        return all_models(self._folder)
+
     def next(
         self, n: int | None = None, *, strategy: str | None = None, find: int | None = None, held_out: int = 0
     ) -> pd.DataFrame:
@@ -150,7 +166,8 @@ class Study:
         from annotator.formats.tables import write_table
         from annotator.ingest.sources import Options
         from annotator.ingest.visiting import visiting
-        from annotator.predictions import prediction_table, predictor
+        from annotator.predictions import prediction_table
+        from annotator.predictors import predictor
 
         options, snapshot = Options(subject, subject_from, cropped, every), self._learner.snapshot()
         predict = predictor(snapshot, model)
@@ -164,16 +181,21 @@ class Study:
         return problems
 
     def export(self, what: str, output: StrPath, *, model: str | None = None, progress: Progress = silent) -> None:
-        """Write the study's `labels`, `frames` or `predictions` as .csv, .tsv, .xlsx or .parquet."""
+        """Write the study's `labels`, `frames` or `predictions` as a table, or MAFE's training `bundle` as a folder."""
         from annotator import exports
         from annotator.formats.tables import write_table
         from annotator.listing import Listing
-        from annotator.predictions import prediction_table, predictor
+        from annotator.predictions import prediction_table
+        from annotator.predictors import predictor
 
-        if what not in EXPORTS:
-            raise InputError(f'"{what}" cannot be exported; use one of {", ".join(EXPORTS)}.')
+        if what not in (*EXPORTS, "bundle"):
+            raise InputError(f'"{what}" cannot be exported; use {", ".join(EXPORTS)} or bundle.')
         snapshot = self._learner.snapshot()
-        if what == "labels":
+        if what == "bundle":
+            from annotator.mafe.training import export_bundle
+
+            export_bundle(snapshot, as_path(output), progress)
+        elif what == "labels":
             write_table(exports.label_table(snapshot), as_path(output))
         elif not snapshot.catalogue.media:
             raise InputError("The study has no media; add videos or photographs first.")

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
+from annotator.mafe.versions import MafeVersion
 from annotator.stages import Progress
 from annotator.status import Status, Trained
 from core.errors import InputError
@@ -76,6 +77,17 @@ def show_trained(trained: Trained | None) -> None:
             f'derived by the "{trained.emotion_table}" table' if trained.emotion_table else "as coders labelled them"
         )
         say(f"Expressions, {source}: {listed(trained.expressions)}.")
+
+
+def show_mafe(mafe: MafeVersion) -> None:
+    say(f"MAFE, version {mafe.version}, from {mafe.labels:,} labels, with the {mafe.preset} preset on {mafe.device}.")
+    if not mafe.comparisons:
+        say("No validation subject has labels to compare it with the SVMs on, so they go on predicting.")
+        return
+    say(f"On {mafe.validation_labels:,} labels that neither model trained on:")
+    for each in mafe.comparisons:
+        figures = "{target:<11}{measure:<9}SVMs {incumbent:.2f}  MAFE {challenger:.2f}".format_map(each)
+        say(f"  {figures}{'  MAFE predicts this' if each['wins'] else ''}")
 
 
 def show_status(status: Status) -> None:

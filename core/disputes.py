@@ -33,13 +33,14 @@ def disputes(labelled: Labels, out_of_fold: Prediction) -> list[Dispute]:
         found.append(
             Dispute(int(row), f"AU{labelled.scheme.aus[column]}", said, expected, float(firmness[row, column]))
         )
-    likeliest = out_of_fold.expression
+    chances = np.nan_to_num(out_of_fold.expressions.probability)
+    likeliest = np.where(chances.any(1), chances.argmax(1), UNKNOWN)
     if not answers.expressions_are_derived:
         for row in np.flatnonzero(
             (answers.expression != UNKNOWN) & (likeliest != UNKNOWN) & (likeliest != answers.expression)
         ):
             classes = [answers.expression[row], likeliest[row]]
-            given, best = np.nan_to_num(out_of_fold.expressions[row, classes]).tolist()
+            given, best = chances[row, classes].tolist()
             found.append(
                 Dispute(int(row), "expression", EXPRESSIONS[classes[0]], EXPRESSIONS[classes[1]], best - given)
             )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 ONE_IN = 6
 LEAST_SUBJECTS = 8
 LEAST_FACES = 30
+LEAST_TO_VALIDATE = 5
 STRETCH_S = 2.0
 
 
@@ -25,6 +26,11 @@ def stretches_to_hold(content: str, times: NDArray[np.float64], touched: NDArray
     stretch = (times // STRETCH_S).astype(np.intp)
     chosen = np.setdiff1d(stretch[(stretch + _lot(content)) % ONE_IN == 0], stretch[touched])
     return [np.arange(*np.searchsorted(stretch, [number, number + 1])) for number in chosen]
+
+
+def validates(person: str) -> bool:
+    """Whether this person's labels are kept from MAFE, to compare it with the SVMs. One in five is."""
+    return _lot(f"validation {person}") % 5 == 0
 
 
 def _lot(name: str) -> int:

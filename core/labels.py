@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from core.facs import EXPRESSIONS, INTENSITIES, Action, Codebook, EmotionTable, Score
 from core.facs.verdict import Verdict
-from core.pool import Pool, Rows
+from core.pool import INSTANT_S, Pool, Rows
 
 UNKNOWN = -1
+_STRETCH = round(4 / INSTANT_S)
 _SIDES = {"L": 1.0, "R": -1.0, "U": np.nan}
 
 
@@ -96,8 +97,8 @@ class Labels:
 
     @property
     def folds(self) -> Rows:
-        """Faces that must be left out together: by subject, or by moment while there are too few subjects."""
-        return self.faces.subjects if len(np.unique(self.faces.subjects)) >= 5 else self.faces.moments
+        """Faces that must be left out together: by subject, or by stretch of time while there are too few subjects."""
+        return self.faces.subjects if len(np.unique(self.faces.subjects)) >= 5 else self.faces.instants // _STRETCH
 
 
 def _cell(actions: tuple[Action, ...] | None, threshold: str) -> tuple[float, int, float]:

@@ -11,6 +11,7 @@ from core.features.regions import Matrix
 from core.features.space import COMMON, PERSONAL, Placed, Space
 
 Rows = NDArray[np.intp]
+INSTANT_S = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +23,12 @@ class Pool:
     """Which faces have a baseline."""
     ids: Rows
     subjects: Rows
-    moments: Rows
-    """Faces within a few seconds of each other share a number."""
+    instants: Rows
+    """When each face was seen, in steps of INSTANT_S. Faces of different tracks are never close."""
     clarity: NDArray[np.float32]
     """From 0 to 1: low where the face is probably covered or turned away."""
-    available: NDArray[np.bool_]
-    """Which faces a query may pick."""
-    _features: dict[tuple[str, str], Matrix] = field(default_factory=dict, repr=False)
+    _features: dict[tuple[str, str], Matrix] = field(default_factory=dict, init=False, repr=False)
+    _distances: dict[tuple[str, str], Matrix] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(
@@ -37,12 +37,12 @@ class Pool:
         parts: Sequence[Placed],
         ids: Rows,
         subjects: Rows,
-        moments: Rows,
+        instants: Rows,
         clarity: NDArray[np.float32],
     ) -> Self:
         coordinates = {view: np.vstack([part.coordinates[view] for part in parts]) for view in space.views}
         personal = np.concatenate([part.personal for part in parts])
-        return cls(space, coordinates, personal, ids, subjects, moments, clarity, np.ones(len(ids), bool))
+        return cls(space, coordinates, personal, ids, subjects, instants, clarity)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -50,17 +50,11 @@ class Pool:
     def __add__(self, other: "Pool") -> Self:
         coordinates = {view: np.vstack([own, other.coordinates[view]]) for view, own in self.coordinates.items()}
         columns = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _COLUMNS}
-        return replace(self, coordinates=coordinates, _features={}, **columns)
+        return replace(self, coordinates=coordinates, **columns)
 
     def take(self, rows: Rows | NDArray[np.bool_]) -> Self:
         coordinates = {view: own[rows] for view, own in self.coordinates.items()}
-        return replace(
-            self, coordinates=coordinates, _features={}, **{name: getattr(self, name)[rows] for name in _COLUMNS}
-        )
-
-    def without(self, ids: Rows) -> Self:
-        """The same faces, of which these can no longer be picked."""
-        return replace(self, available=self.available & ~np.isin(self.ids, ids))
+        return replace(self, coordinates=coordinates, **{name: getattr(self, name)[rows] for name in _COLUMNS})
 
     def features(self, view: str, region: str) -> Matrix:
         """Kept for the pool's life: they need no labels, and are most of the cost of a round."""
@@ -71,9 +65,22 @@ class Pool:
     def points(self, view: str, region: str) -> Matrix:
         return self.space.views[view].points(self.coordinates[view], region)
 
+    def distances(self, view: str, region: str) -> Matrix:
+        """From the baseline, or in the common view from the median face."""
+        if (view, region) not in self._distances:
+            self._distances[view, region] = np.linalg.norm(self.points(view, region), axis=1)
+        return self._distances[view, region]
+
+    def energy(self, region: str) -> Matrix:
+        """The squared distance in each face's own view."""
+        energy = np.zeros(len(self), np.float32)
+        for view, rows in self.own_views().items():
+            energy[rows] = self.distances(view, region)[rows] ** 2
+        return energy
+
     def own_views(self) -> dict[str, NDArray[np.bool_]]:
         """The faces by the best view that each has."""
         return {view: rows for view, rows in ((PERSONAL, self.personal), (COMMON, ~self.personal)) if rows.any()}
 
 
-_COLUMNS = ("personal", "ids", "subjects", "moments", "clarity", "available")
+_COLUMNS = ("personal", "ids", "subjects", "instants", "clarity")

@@ -17,8 +17,9 @@ def agreement(earlier: Prediction, later: Prediction) -> float:
     found = earlier.aus.present.any(0) | later.aus.present.any(0)
     if found.any():
         pairs = zip(earlier.aus.present.T[found], later.aus.present.T[found], strict=True)
-        return mean([np.nan_to_num(f1(before, after)) for before, after in pairs])
-    return 0.0 if (later.expression == UNKNOWN).all() else macro_f1(later.expression, earlier.expression)
+        return mean([np.nan_to_num(f1(*pair)) for pair in pairs])
+    before, after = earlier.expressions.decided, later.expressions.decided
+    return 0.0 if (after == UNKNOWN).all() else macro_f1(after, before)
 
 
 def has_stabilised(agreements: list[float]) -> bool:

@@ -1,2 +1,41 @@
-def disagreement(snapshot):
-    return None
+"""What MAFE said about a sample of the pool, published so that Q can read it without torch and without waiting."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from annotator.faces import Faces
+from annotator.learner import Snapshot
+from annotator.mafe.versions import newest, version_folder
+from core.classifiers import Prediction
+from core.pool import Rows
+from core.queries import Question
+from core.queries.herding import shortlist
+from core.queries.needs import needs
+from core.queries.question import Opinions
+
+SAMPLE = 800
+_FILE = "opinions.npz"
+
+
+def publish_opinions(snapshot: Snapshot, predict: Callable[[Faces, Rows], Prediction], folder: Path) -> None:
+    """The sample is of the faces that Q would look at anyway, since most of a pool is at rest."""
+    question = Question(snapshot.pool, snapshot.labelled, snapshot.classifiers)
+    rows = np.sort(
+        snapshot.pool.ids[shortlist(question, needs(question), SAMPLE, np.random.default_rng(len(snapshot.labelled)))]
+    )
+    said = predict(snapshot.faces, rows)
+    keys = np.array([snapshot.catalogue.key(row) for row in rows], np.int64).reshape(-1, 3)
+    np.savez(folder / _FILE, keys=keys, aus=said.aus.probability, expressions=said.expressions.probability)
+
+
+def opinions(snapshot: Snapshot) -> Opinions | None:
+    model = newest(snapshot.folder) if snapshot.settings.mafe else None
+    if model is None:
+        return None
+    with np.load(version_folder(snapshot.folder, model) / _FILE) as stored:
+        ids = np.array(
+            [-1 if (row := snapshot.catalogue.row(*key)) is None else row for key in stored["keys"].tolist()]
+        )
+        return Opinions(ids, stored["aus"], stored["expressions"])

@@ -7,9 +7,8 @@ import numpy as np
 
 from core.classifiers.aus import AUClassifier, AUClassifiers, Readings
 from core.classifiers.calibration import Sigmoid
-from core.classifiers.expressions import ExpressionClassifiers, unknown_expressions
+from core.classifiers.expressions import ExpressionClassifiers, Expressions
 from core.features.kernel import Nystrom
-from core.features.regions import Matrix
 from core.features.space import COMMON, PERSONAL
 from core.labels import UNKNOWN, Labels
 from core.pool import Pool, Rows
@@ -18,29 +17,25 @@ from core.pool import Pool, Rows
 @dataclass(frozen=True, eq=False)
 class Prediction:
     aus: Readings
-    expressions: Matrix
-    """A probability for each of EXPRESSIONS, or NaN if it is not learned."""
+    expressions: Expressions
 
     @classmethod
     def unknown(cls, faces: int, aus: int) -> Self:
-        return cls(Readings.unknown(faces, aus), unknown_expressions(faces))
-
-    @property
-    def expression(self) -> Rows:
-        """The likeliest, or UNKNOWN."""
-        return np.where(np.isnan(self.expressions).all(1), UNKNOWN, np.nan_to_num(self.expressions).argmax(1))
+        return cls(Readings.unknown(faces, aus), Expressions.unknown(faces))
 
     def fill(self, rows: Rows, other: "Prediction") -> None:
         """Take from another prediction, of these rows, whatever is still unknown."""
         gaps = np.isnan(self.aus.probability[rows])
         for name, own in vars(self.aus).items():
             own[rows] = np.where(gaps, vars(other.aus)[name], own[rows])
-        gaps = np.isnan(self.expressions[rows]).all(1)
-        self.expressions[rows[gaps]] = other.expressions[gaps]
+        blank = self.expressions.decided[rows] == UNKNOWN
+        for name, own in vars(self.expressions).items():
+            own[rows[blank]] = vars(other.expressions)[name][blank]
 
-    def unknown_rows(self, learnable: "Levels") -> np.ndarray:
-        gaps = np.isnan(self.aus.probability[:, [each is not None for each in learnable.aus.columns]]).any(1)
-        return gaps | (np.isnan(self.expressions).all(1) & (learnable.expressions is not None))
+    def lacks(self, levels: "Levels") -> np.ndarray:
+        """The faces for which these classifiers could add something."""
+        gaps = np.isnan(self.aus.probability[:, [each is not None for each in levels.aus.columns]]).any(1)
+        return gaps | ((self.expressions.decided == UNKNOWN) & (levels.expressions is not None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +46,7 @@ class Levels:
     def predict(self, faces: Pool) -> Prediction:
         readings = self.aus.read(faces)
         return Prediction(
-            readings, self.expressions.read(faces, readings) if self.expressions else unknown_expressions(len(faces))
+            readings, self.expressions.read(faces, readings) if self.expressions else Expressions.unknown(len(faces))
         )
 
 
@@ -72,17 +67,18 @@ class Classifiers:
         for view, rows in {PERSONAL: personal & (personal.sum() >= len(labelled) / 4), COMMON: personal | True}.items():
             if rows.any() and (view == PERSONAL or for_any_face or not (personal.all() and pool.personal.all())):
                 own = labelled if rows.all() else labelled.take(rows)
-                aus, readings = AUClassifiers.fit(_sample(pool, view), own, view)
-                expressions, probabilities = ExpressionClassifiers.fit(own, view, readings)
+                sample = _sample(pool, view)
+                aus, readings = AUClassifiers.fit(sample, own, view)
+                expressions, said = ExpressionClassifiers.fit(sample, own, view, readings)
                 views[view] = Levels(aus, expressions)
-                out_of_fold.fill(np.flatnonzero(rows), Prediction(readings, probabilities))
+                out_of_fold.fill(np.flatnonzero(rows), Prediction(readings, said))
         return cls(labelled.scheme.aus, views, out_of_fold)
 
     def predict(self, faces: Pool) -> Prediction:
         """Each face in the best view that it has and in which the target is learned."""
         prediction = Prediction.unknown(len(faces), len(self.aus))
         for view, levels in self.views.items():
-            rows = prediction.unknown_rows(levels) & (faces.personal | (view == COMMON))
+            rows = prediction.lacks(levels) & (faces.personal | (view == COMMON))
             if rows.any():
                 prediction.fill(np.flatnonzero(rows), levels.predict(faces if rows.all() else faces.take(rows)))
         return prediction
@@ -111,6 +107,7 @@ RECORDS = (
     Levels,
     Prediction,
     Readings,
+    Expressions,
     AUClassifiers,
     AUClassifier,
     Sigmoid,

@@ -42,17 +42,17 @@ class AUClassifier:
     region: str
     weights: NDArray[np.float32]
     sigmoid: Sigmoid
-    grading: tuple[float, float] | None
-    """The line from strength to intensity."""
+    grading: NDArray[np.float64] | None
+    """The plane from strength and the size of the region's movement to intensity."""
     side_weights: NDArray[np.float32]
     side_threshold: float | None
     """How lopsided an action must be to count as one-sided."""
 
-    def read(self, strength: np.ndarray, leaning: np.ndarray, into: Readings, column: int) -> None:
+    def read(self, strength: np.ndarray, size: np.ndarray, leaning: np.ndarray, into: Readings, column: int) -> None:
         into.strength[:, column], into.probability[:, column] = strength, self.sigmoid(strength)
         into.present[:, column] = strength >= self.sigmoid.threshold
-        if self.grading:
-            into.intensity[:, column] = np.clip(np.polyval(self.grading, strength).round(), 1, 5)
+        if self.grading is not None:
+            into.intensity[:, column] = np.clip((_grading_terms(strength, size) @ self.grading).round(), 1, 5)
         if self.side_threshold is not None:
             into.side[:, column] = np.sign(leaning) * (_lopsidedness(strength, leaning) > self.side_threshold)
 
@@ -77,6 +77,7 @@ class AUClassifiers:
         for region in np.unique(regions[learned]).tolist():
             columns = np.flatnonzero(learned & (regions == region))
             weights, outputs = svm.fit(labelled.faces.features(view, region), targets[:, columns], folds)
+            size = labelled.faces.distances(view, region)
             over_pool = pool.features(view, region) @ weights
             for index, column in enumerate(columns):
                 strength, present = outputs[:, index], answers.present[:, column]
@@ -85,13 +86,13 @@ class AUClassifiers:
                     region,
                     weights[:, index],
                     Sigmoid.fit(strength[known], present[known], over_pool[:, index]),
-                    _grading(strength, answers.intensity[:, column]),
+                    _grading(strength, size, answers.intensity[:, column]),
                     side_weights[:, column],
                     _side_threshold(
                         strength[present == 1], leanings[present == 1, column], answers.side[present == 1, column]
                     ),
                 )
-                classifier.read(strength, leanings[:, column], readings, column)
+                classifier.read(strength, size, leanings[:, column], readings, column)
         return cls(view, tuple(fitted)), readings
 
     def read(self, faces: Pool) -> Readings:
@@ -102,7 +103,7 @@ class AUClassifiers:
             outputs = faces.features(self.view, region) @ np.column_stack([each.weights for each in own.values()])
             leanings = faces.features(self.view, SIDES) @ np.column_stack([each.side_weights for each in own.values()])
             for index, (column, each) in enumerate(own.items()):
-                each.read(outputs[:, index], leanings[:, index], readings, column)
+                each.read(outputs[:, index], faces.distances(self.view, region), leanings[:, index], readings, column)
         return readings
 
 
@@ -116,13 +117,15 @@ def strengths(answers: Answers) -> Matrix:
     return np.where(answers.intensity > 0, STRENGTHS[answers.intensity], answers.present * STRENGTHS[0])
 
 
-def _grading(strength: np.ndarray, intensity: np.ndarray) -> tuple[float, float] | None:
-    strength, intensity = strength[intensity > 0], intensity[intensity > 0]
-    if len(intensity) < LEAST_GRADED:
+def _grading(strength: np.ndarray, size: np.ndarray, intensity: np.ndarray) -> NDArray[np.float64] | None:
+    terms, levels = _grading_terms(strength, size)[intensity > 0], intensity[intensity > 0]
+    if len(levels) < LEAST_GRADED:
         return None
-    covariance = max(float(np.cov(strength, intensity)[0, 1]), 0)
-    slope = covariance / (float(strength.var(ddof=1)) + 1e-6)
-    return slope, float(intensity.mean() - slope * strength.mean())
+    return np.linalg.solve(terms.T @ terms + np.diag([0.05, 0.05, 0]), terms.T @ levels)
+
+
+def _grading_terms(strength: np.ndarray, size: np.ndarray) -> np.ndarray:
+    return np.column_stack([strength, size, np.ones(len(size))])
 
 
 def _side_threshold(strength: np.ndarray, leaning: np.ndarray, side: np.ndarray) -> float | None:

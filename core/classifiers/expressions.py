@@ -1,6 +1,6 @@
 """The second level: an SVM for each expression, on the first level's readings or straight on the face's features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,7 +19,19 @@ from core.pool import Pool, Rows
 
 _GAMMA = 0.4
 _REGULARISATION = 0.3
-_SHARPNESS = 6.0
+_SHARPNESS = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Expressions:
+    probability: Matrix
+    """Faces x EXPRESSIONS, with NaN for those that are not learned."""
+    decided: Rows
+    """An index into EXPRESSIONS, or UNKNOWN."""
+
+    @classmethod
+    def unknown(cls, faces: int) -> Self:
+        return cls(np.full((faces, len(EXPRESSIONS)), np.nan, np.float32), np.full(faces, UNKNOWN))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +46,12 @@ class ExpressionClassifiers:
     weights: Matrix
     sharpness: float
     offsets: NDArray[np.float64]
+    leads: NDArray[np.float64]
+    """Added to each class's logit when deciding."""
 
     @classmethod
-    def fit(cls, labelled: Labels, view: str, readings: Readings) -> tuple[Self | None, Matrix]:
-        """The classifiers and their out-of-fold probabilities. `readings` must be out-of-fold too.
+    def fit(cls, pool: Pool, labelled: Labels, view: str, readings: Readings) -> tuple[Self | None, Expressions]:
+        """The classifiers and what they say out of fold. `readings` must be out-of-fold too.
 
         Expressions that coders gave are learned from the AUs or from the features, whichever cross-validates better.
         """
@@ -45,64 +59,75 @@ class ExpressionClassifiers:
         truth = labelled.answers.derived if derived else labelled.answers.expression
         known = truth != UNKNOWN
         classes = np.unique(truth[known])
-        inputs: list[tuple[Nystrom | None, Matrix]] = []
+        if len(classes) < 2:
+            return None, Expressions.unknown(len(labelled))
+        inputs: list[tuple[Nystrom | None, Matrix]] = [] if derived else [(None, labelled.faces.features(view, FACE))]
         if not np.isnan(readings.probability).all():
             points = _points(readings)
             over_aus = Nystrom.of(points[np.random.default_rng(0).permutation(np.flatnonzero(known))[:BASIS]], _GAMMA)
             inputs.append((over_aus, over_aus(points)))
-        if not derived:
-            inputs.append((None, labelled.faces.features(view, FACE)))
-        if len(classes) < 2 or not inputs:
-            return None, unknown_expressions(len(labelled))
-        chosen = truth[known, None] == classes
-        targets = np.where(known[:, None], (truth[:, None] == classes) - chosen.mean(0), np.nan).astype(np.float32)
-        fits = []
+        chosen = truth[:, None] == classes
+        shares = chosen[known].mean(0)
+        # Least squares shrinks a rare class's outputs, so every class's targets are given the same spread.
+        targets = np.where(known[:, None], (chosen - shares) / np.sqrt(shares * (1 - shares)), np.nan).astype(
+            np.float32
+        )
+        table, fits = labelled.scheme.emotions.name if derived else None, []
         for nystrom, features in inputs:
             weights, outputs = svm.fit(features, targets, labelled.folds, _REGULARISATION)
-            loss, sharpness, offsets = _calibrate(outputs[known], chosen)
-            fitted = cls(
-                view, classes, labelled.scheme.emotions.name if derived else None, nystrom, weights, sharpness, offsets
-            )
-            fits.append((loss, fitted, outputs))
+            loss, sharpness, offsets = _calibrate(outputs[known], chosen[known])
+            fits.append((loss, cls(view, classes, table, nystrom, weights, sharpness, offsets, 0 * offsets), outputs))
+        if not fits:
+            return None, Expressions.unknown(len(labelled))
         _, best, outputs = min(fits, key=lambda fit: fit[0])
-        return best, best._probabilities(outputs)
+        if best.over_aus is None:
+            best = replace(best, leads=_leads(best._logits(pool.features(view, FACE) @ best.weights)))
+        return best, best._read(outputs)
 
-    def read(self, faces: Pool, readings: Readings) -> Matrix:
-        """N x len(EXPRESSIONS), with NaN for those that are not learned."""
+    def read(self, faces: Pool, readings: Readings) -> Expressions:
         features = self.over_aus(_points(readings)) if self.over_aus else faces.features(self.view, FACE)
-        return self._probabilities(features @ self.weights)
+        return self._read(features @ self.weights)
 
-    def _probabilities(self, outputs: Matrix) -> Matrix:
-        probabilities = unknown_expressions(len(outputs))
-        probabilities[:, self.classes] = softmax(self.sharpness * outputs + self.offsets, axis=1)
-        return probabilities
+    def _logits(self, outputs: Matrix) -> np.ndarray:
+        return self.sharpness * outputs + self.offsets
 
-
-def unknown_expressions(faces: int) -> Matrix:
-    return np.full((faces, len(EXPRESSIONS)), np.nan, np.float32)
+    def _read(self, outputs: Matrix) -> Expressions:
+        logits, probability = self._logits(outputs), Expressions.unknown(len(outputs)).probability
+        probability[:, self.classes] = softmax(logits, axis=1)
+        return Expressions(probability, self.classes[(logits + self.leads).argmax(1)])
 
 
 def _points(readings: Readings) -> Matrix:
     """The rules also turn on intensity and side, so those join the probabilities."""
-    one_sided = (readings.probability * np.abs(readings.side)).max(
-        1, keepdims=True, initial=0, where=readings.side != 0
-    )
+    one_sided = readings.probability.max(1, keepdims=True, initial=0, where=readings.side != 0)
     return np.nan_to_num(np.hstack([readings.probability, 0.5 * readings.strength, one_sided], dtype=np.float32))
 
 
 def _calibrate(outputs: Matrix, chosen: NDArray[np.bool_]) -> tuple[float, float, NDArray[np.float64]]:
     """The loss, sharpness and offsets of a softmax, drawn towards the classes' shares while labels are few."""
     start = np.r_[_SHARPNESS, 0.5 * np.log(chosen.mean(0))]
-    precision = np.r_[0.5, np.full(chosen.shape[1], 2.0)]
 
     def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(values[0] * outputs + values[1:], axis=1)
         errors, away = np.exp(logs) - chosen, values - start
-        return -logs[chosen].sum() + precision @ away**2 / 2, np.r_[
-            (errors * outputs).sum(), errors.sum(0)
-        ] + precision * away
+        return away @ away - logs[chosen].sum(), np.r_[(errors * outputs).sum(), errors.sum(0)] + 2 * away
 
-    best = minimize(
-        objective, start, jac=True, method="L-BFGS-B", bounds=[(1, None)] + [(None, None)] * chosen.shape[1]
-    )
+    bounds = [(0.3, None)] + [(None, None)] * chosen.shape[1]
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
     return float(best.fun), float(best.x[0]), best.x[1:]
+
+
+def _leads(logits: np.ndarray) -> NDArray[np.float64]:
+    """Half the leads under which each class would be decided as often in the pool as its probabilities expect.
+
+    A rare expression is hardly ever the likeliest, so deciding on probability alone would never name it. The
+    whole lead would name it too often, since the share of a class that Q seeks out is overestimated.
+    """
+    leads = np.zeros(logits.shape[1])
+    if not len(logits):
+        return leads
+    shares = softmax(logits, axis=1).mean(0)
+    for column in [*range(len(leads))] * 3:
+        rivals = np.delete(logits + leads, column, 1).max(1)
+        leads[column] = np.quantile(rivals - logits[:, column], shares[column])
+    return leads / 2

@@ -1,8 +1,8 @@
 """The space that faces are compared in. It is fitted to the pool without labels, and kept with each model.
 
 There are two views of a face. The personal view measures it against its subject's baseline. The common view measures
-it against the pool's median face, for photographs and clips that have no baseline. Each has its own classifiers, so that
-none is given a kind of input that it never saw.
+it against the pool's median face, for photographs and clips that have no baseline. Each has its own classifiers, so
+that none is given a kind of input that it never saw.
 """
 
 from dataclasses import dataclass, replace
@@ -21,10 +21,7 @@ SAMPLE = 6000
 """More faces than this add nothing to a fit."""
 BASIS = 640
 GAMMA = 0.2
-_CONTEXT = 0.1
-"""The weight of the other regions in each region's kernel: AUs come in company."""
-_COMPRESSION = 0.35
-"""Distances from the baseline are drawn in by this power, so that a slight and a severe action look alike."""
+_PRINCIPAL = 64
 
 
 @dataclass(frozen=True)
@@ -32,11 +29,28 @@ class _Block:
     axes: int
     keep: int
     shrinkage: float
-    weight: float
 
 
-_BLOCKS = {"shape": _Block(30, 20, 0.1, 1), "hog": _Block(256, 64, 0.3, 2), "embedding": _Block(256, 40, 0.3, 1)}
-_COMMON_WEIGHTS = {"shape": 1, "hog": 2, "embedding": 2}
+_BLOCKS = {"shape": _Block(30, 20, 0.1), "hog": _Block(256, 64, 0.3), "embedding": _Block(256, 40, 0.3)}
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    columns: dict[str, dict[str, NDArray[np.intp]]]
+    weights: dict[str, float]
+    """Of each block within a region."""
+    often_at_rest: bool = False
+    """True of video, in which the quiet frames show what is noise."""
+    context: float = 0.1
+    """The weight of the other regions in each region's kernel: AUs come in company."""
+    compression: float = 0.35
+    """Distances from the baseline are drawn in by this power, so that a slight and a severe action look alike."""
+
+    @classmethod
+    def named(cls, name: str, view: str, video: bool) -> Self:
+        if name == "paper":
+            return cls(paper_blocks(with_hog=view == COMMON), {"shape": 1, "hog": 1}, context=0, compression=0)
+        return cls(blocks(), {"shape": 1, "hog": 2, "embedding": 1 if video else 2}, often_at_rest=video)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,26 +91,24 @@ class View:
     kernels: dict[str, Kernel]
 
     @classmethod
-    def fit(cls, sample: Matrix, name: str, recipe: str) -> Self:
-        origin = np.median(sample[:1000], 0) if name == COMMON else np.zeros_like(sample[0])
+    def fit(cls, sample: Matrix, origin: Matrix, recipe: _Recipe) -> Self:
         reducers = []
-        for region, columns in (paper_blocks(with_hog=name == COMMON) if recipe == "paper" else blocks()).items():
-            weights = {block: _COMMON_WEIGHTS[block] if name == COMMON else _BLOCKS[block].weight for block in columns}
+        for region, columns in recipe.columns.items():
+            total = sum(recipe.weights[block] for block in columns)
             for block, chosen in columns.items():
                 values, rule = sample.take(chosen, 1) - origin[chosen], _BLOCKS[block]
-                if name == PERSONAL and recipe != "paper":
+                if recipe.often_at_rest:
                     matrix = expressive(values, principal(values, rule.axes), rule.keep, rule.shrinkage)
                 else:
-                    matrix = principal(values, 64)
-                share = 1 / len(columns) if recipe == "paper" else weights[block] / sum(weights.values())
-                reducers.append((region, chosen, matrix * (share**0.5 / size_of(values @ matrix))))
+                    matrix = principal(values, _PRINCIPAL)
+                scale = (recipe.weights[block] / total) ** 0.5 / size_of(values @ matrix)
+                reducers.append((region, chosen, matrix * scale))
         view = cls(origin, tuple(reducers), {})
         coordinates, parts = view.coordinates(sample), view.parts
-        context, compression = (0, 0) if recipe == "paper" else (_CONTEXT, _COMPRESSION)
         kernels = {}
         for region in (*REGIONS, FACE):
-            shares = np.select([parts == SIDES, (parts == region) | (region == FACE)], [0, 1], context)
-            kernels[region] = Kernel.fit(coordinates, np.sqrt(shares, dtype=np.float32), compression)
+            shares = np.select([parts == SIDES, (parts == region) | (region == FACE)], [0, 1], recipe.context)
+            kernels[region] = Kernel.fit(coordinates, np.sqrt(shares, dtype=np.float32), recipe.compression)
         return replace(view, kernels=kernels)
 
     @property
@@ -131,9 +143,11 @@ class Space:
     @classmethod
     def fit(cls, sample: Measured, recipe: str) -> Self:
         """`sample` is up to SAMPLE faces of the pool, in random order."""
-        views = {COMMON: View.fit(sample.folded, COMMON, recipe)}
+        median = np.median(sample.folded[:1000], 0)
+        views = {COMMON: View.fit(sample.folded, median, _Recipe.named(recipe, COMMON, sample.personal.mean() > 0.5))}
         if sample.personal.any():
-            views[PERSONAL] = View.fit((sample.folded - sample.baselines)[sample.personal], PERSONAL, recipe)
+            moved = (sample.folded - sample.baselines)[sample.personal]
+            views[PERSONAL] = View.fit(moved, 0 * median, _Recipe.named(recipe, PERSONAL, video=True))
         return cls(recipe, views)
 
     def place(self, faces: Measured) -> Placed:

@@ -1,24 +1,28 @@
 """Find more of one AU, as the first paper did for AU2 and AU4."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from core.queries.herding import Need, cover, novelties
+from core.classifiers.aus import regions_of
+from core.queries.herding import cover
+from core.queries.needs import Need, movement
 from core.queries.question import Pick, Query, Question
+
+_CHOICE = 4
+"""The picks are the most varied among this many times as many faces."""
 
 
 def mining(au: int) -> Query:
-    """A query for varied faces that probably show the AU. Until one is known, it tries unusual ones in its region."""
+    """A query for varied faces that probably show the AU. Until one is known, it tries movements in its region."""
 
     def query(question: Question, size: int, rng: np.random.Generator) -> list[Pick]:
-        target = next((each for each in question.targets if each.name == f"AU{au}"), question.targets[0])
-        if target.probability is None or target.name != f"AU{au}":
-            weights = next(need.weights for need in novelties(question) if need.region == target.region)
-            return cover(question, [Need(f"looking for a first AU{au}", target.region, weights)], size, rng)
-        likeliest = np.zeros(len(question.pool), bool)
-        likeliest[question.free[np.argsort(-target.probability[question.free])[: 5 * size]]] = True
-        narrowed = replace(question, pool=replace(question.pool, available=likeliest))
-        return cover(narrowed, [Need(f"likely to show AU{au}", target.region, target.probability)], size, rng)
+        column, free = question.labelled.scheme.aus.index(au), question.free
+        region = regions_of(question.labelled.scheme).tolist()[column]
+        chance = question.prediction.aus.probability[:, column]
+        if np.isnan(chance).all():
+            need, choice = Need(f"looking for a first AU{au}", region, movement(question.pool, region)), 50 * size
+        else:
+            need, choice = Need(f"likely to show AU{au}", region, np.nan_to_num(chance)), _CHOICE * size
+        rows = free[np.argsort(-need.weights[free], kind="stable")[: max(min(choice, 2000), size)]]
+        return cover(question, [need], rows, size)
 
     return query

@@ -50,14 +50,22 @@ class Target:
 
 
 @dataclass(frozen=True, eq=False)
+class Opinions:
+    """Another model's probabilities for some faces."""
+
+    ids: Rows
+    aus: Matrix
+    expressions: Matrix
+
+
+@dataclass(frozen=True, eq=False)
 class Question:
     pool: Pool
     labelled: Labels
     classifiers: Classifiers
     waiting: Pool | None = None
     """Faces that were picked already and are yet to be coded."""
-    disagreement: NDArray[np.float32] | None = None
-    """From 0 to 1 for each face of the pool: how far another model differs from the SVMs, where it has said."""
+    opinions: Opinions | None = None
 
     @cached_property
     def taken(self) -> Pool:
@@ -66,7 +74,7 @@ class Question:
     @cached_property
     def free(self) -> Rows:
         """The rows that may be picked."""
-        return np.flatnonzero(self.pool.without(self.taken.ids).available)
+        return np.flatnonzero(~np.isin(self.pool.ids, self.taken.ids))
 
     @cached_property
     def prediction(self) -> Prediction:
@@ -85,7 +93,13 @@ class Question:
             for index in expressions.classes:
                 said = np.where(answers.expression == UNKNOWN, np.nan, answers.expression == index)
                 targets.append(
-                    Target.of(EXPRESSIONS[index], FACE, pool.expressions[:, index], said, folds.expressions[:, index])
+                    Target.of(
+                        EXPRESSIONS[index],
+                        FACE,
+                        pool.expressions.probability[:, index],
+                        said,
+                        folds.expressions.probability[:, index],
+                    )
                 )
         return targets or [Target("expression", FACE, None, 0, 1)]
 

@@ -1,0 +1,50 @@
+"""What MAFE is given to learn from, and which labels are kept back to compare it with the SVMs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.learner import Snapshot
+from annotator.mafe.crops import crops
+from annotator.stages import Progress
+from core import holdout
+from core.errors import InputError
+from core.facs import EXPRESSIONS
+from core.mafe.bundle import UNKNOWN, Bundle
+
+
+@dataclass(frozen=True)
+class Lessons:
+    snapshot: Snapshot
+    validating: bool
+    """Whether the study has enough people to keep some back."""
+    validation: NDArray[np.bool_]
+    """For each labelled face. A subject's lot is fixed, so no warm start brings in what it was taught about them."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Lessons":
+        if not len(snapshot.training_rows):
+            raise InputError("MAFE has no labels to train on; code or import some first.")
+        catalogue = snapshot.catalogue
+        people = {track.id: track.subject or track.sha256 for track in catalogue.tracks.values() if not track.held_out}
+        kept_back = np.array(
+            [holdout.validates(people[track]) for track in catalogue.track[snapshot.training_rows]], bool
+        )
+        validating = len(set(people.values())) >= holdout.LEAST_TO_VALIDATE and kept_back.mean() <= 0.5
+        return cls(snapshot, bool(validating), kept_back & validating)
+
+    def bundle(self, pixels: int, progress: Progress) -> Bundle:
+        snapshot = self.snapshot
+        rows = snapshot.training_rows[~self.validation]
+        answers = snapshot.labelled.answers
+        expressions = answers.derived if answers.expressions_are_derived else answers.expression
+        aus = np.nan_to_num(answers.present, nan=UNKNOWN).astype(np.int8)
+        codes = tuple(map(str, snapshot.scheme.aus))
+        return Bundle(
+            *crops(snapshot.faces, rows, pixels, progress),
+            aus[~self.validation],
+            expressions[~self.validation],
+            codes,
+            EXPRESSIONS,
+        )

@@ -1,0 +1,49 @@
+"""MAFE's predictions, in the form that the SVMs' have."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.faces import Faces
+from annotator.mafe.crops import crops
+from core.classifiers import Prediction
+from core.comparison import EXPRESSION
+from core.labels import UNKNOWN
+from core.mafe.model import Model
+from core.pool import Rows
+
+_CHUNK = 512
+
+
+@dataclass(frozen=True)
+class Network:
+    model: Model
+    aus: tuple[int, ...]
+
+    @property
+    def pixels(self) -> int:
+        return self.model.record.preset.architecture.face_size
+
+    def predict(self, faces: Faces, rows: Rows) -> Prediction:
+        """MAFE gives neither intensity nor side."""
+        prediction = Prediction.unknown(len(rows), len(self.aus))
+        columns = [self.model.record.au_codes.index(str(au)) for au in self.aus]
+        for start in range(0, len(rows), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            aus, prediction.expressions.probability[part] = self.model.predict(crops(faces, rows[part], self.pixels)[0])
+            prediction.aus.probability[part] = aus[:, columns]
+        prediction.aus.present[:] = prediction.aus.probability >= 0.5
+        chances = np.nan_to_num(prediction.expressions.probability)
+        prediction.expressions.decided[:] = np.where(chances.any(1), chances.argmax(1), UNKNOWN)
+        return prediction
+
+    def take_over(self, svms: Prediction, faces: Faces, rows: Rows, targets: Collection[str]) -> Prediction:
+        """The SVMs' prediction, with MAFE's in its place for these targets."""
+        own = self.predict(faces, rows)
+        columns = np.array([f"AU{au}" in targets for au in self.aus])
+        svms.aus.probability[:, columns], svms.aus.present[:, columns] = (
+            own.aus.probability[:, columns],
+            own.aus.present[:, columns],
+        )
+        return Prediction(svms.aus, own.expressions if EXPRESSION in targets else svms.expressions)

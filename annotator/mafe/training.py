@@ -1,0 +1,158 @@
+"""Training MAFE on a study, comparing it with the SVMs, and publishing the result in one step."""
+
+import json
+import os
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from annotator.learner import Learner, Snapshot, digest
+from annotator.mafe.lessons import Lessons
+from annotator.mafe.looks import publish_looks
+from annotator.mafe.opinions import publish_opinions
+from annotator.mafe.serving import Network
+from annotator.mafe.versions import CURVE, MafeVersion, newest, run_folder, version_folder
+from annotator.settings import Settings
+from annotator.stages import Progress
+from core.classifiers import Classifiers
+from core.comparison import compare
+from core.errors import InputError
+from core.files import publishing
+from core.mafe import model as networks
+from core.mafe import training
+from core.mafe.devices import find_device
+from core.mafe.presets import PRESETS, Preset, default_preset
+from db import models
+from db.records import Model
+
+_BEGUN, _ORIGIN = "begun.json", "origin.json"
+
+
+def train_mafe(learner: Learner, progress: Progress) -> MafeVersion | None:
+    """Finish a run that was cut short, then catch up with the labels. Under `torchrun`, rank 0 publishes."""
+    run = run_folder(learner.folder)
+    run.parent.mkdir(parents=True, exist_ok=True)
+    if os.environ.get("RANK", "0") != "0":
+        _fit(Lessons.of(learner.snapshot()), progress)
+        return None
+    progress("Waiting for another training to end", 0, 0)
+    with FileLock(run.with_suffix(".lock")):
+        alone = "RANK" not in os.environ
+        if alone and (run / training.CHECKPOINT_FILE).exists() and (run / _BEGUN).exists():
+            _bring_up_to_date(learner.snapshot(up_to=json.loads((run / _BEGUN).read_bytes())), progress)
+        return MafeVersion.of(_bring_up_to_date(learner.snapshot(), progress, again=not alone))
+
+
+def export_bundle(snapshot: Snapshot, folder: Path, progress: Progress) -> None:
+    """The labelled faces, for training on a host that has only torch and timm."""
+    bundle = Lessons.of(snapshot).bundle(preset_for(snapshot.settings).architecture.face_size, progress)
+    bundle.save(folder)
+    _write(folder / _ORIGIN, {"study": snapshot.settings.id, "up_to": snapshot.records[-1].id})
+
+
+def adopt_mafe(learner: Learner, folder: Path, progress: Progress) -> MafeVersion:
+    origin = json.loads((folder / _ORIGIN).read_bytes()) if (folder / _ORIGIN).is_file() else {}
+    if origin.get("study") != learner.folder.settings.id:
+        raise InputError(f"{folder} is not a bundle of this study; train in the folder that `export bundle` wrote.")
+    trained, run = networks.load(folder), run_folder(learner.folder)
+    lessons = Lessons.of(learner.snapshot(up_to=origin["up_to"]))
+    run.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(run.with_suffix(".lock")):
+        shutil.rmtree(run, ignore_errors=True)
+        run.mkdir()
+        shutil.copy(folder / networks.MODEL_FILE, run)
+        return MafeVersion.of(_publish(lessons, trained, False, progress))
+
+
+def preset_for(settings: Settings) -> Preset:
+    preset = PRESETS[settings.mafe_preset] if settings.mafe_preset else default_preset(find_device().type)
+    if settings.mafe_weights is None:
+        return preset
+    if settings.mafe_channels is None:
+        raise InputError("Your own weights for MAFE expect RGB or BGR; say which in the setting mafe_channels.")
+    return preset.with_trunk_weights(Path(settings.mafe_weights), settings.mafe_channels)
+
+
+def _bring_up_to_date(snapshot: Snapshot, progress: Progress, again: bool = False) -> Model:
+    folder, run = snapshot.folder, run_folder(snapshot.folder)
+    lessons, earlier = Lessons.of(snapshot), newest(folder)
+    if earlier and earlier.details["inputs"] == _inputs(snapshot) and not again:
+        shutil.rmtree(run, ignore_errors=True)
+        return earlier
+    _write(run / _BEGUN, snapshot.records[-1].id)
+    return _publish(lessons, *_fit(lessons, progress), progress)
+
+
+def _inputs(snapshot: Snapshot) -> str:
+    return digest(snapshot.inputs, preset_for(snapshot.settings))
+
+
+def _publish(lessons: Lessons, trained: networks.Model, warm: bool, progress: Progress) -> Model:
+    snapshot, folder = lessons.snapshot, lessons.snapshot.folder
+    run, inputs, earlier = run_folder(folder), _inputs(snapshot), newest(folder)
+    network = Network(trained, snapshot.scheme.aus)
+    progress("Comparing MAFE with the SVMs", 0, 0)
+    summary = {
+        "validation_labels": int(lessons.validation.sum()),
+        "preset": trained.record.preset.name,
+        "device": trained.record.device,
+        "warm_start": warm,
+        "curve": trained.record.curve,
+        "comparisons": _comparisons(lessons, network),
+    }
+    progress("Scoring a sample of the pool", 0, 0)
+    publish_opinions(snapshot, network.predict, run)
+    publish_looks(snapshot, network, run)
+    details = {"inputs": inputs, "validating": lessons.validating, "summary": summary}
+    target = run.with_name(f"model-{inputs}")
+    shutil.rmtree(target, ignore_errors=True)
+    run.rename(target)
+    with folder.db.write() as connection:
+        model = models.add(connection, "mafe", snapshot.records[-1].id, len(snapshot.training_rows), details)
+    # The one before stays for whoever is reading it.
+    for old in set(run.parent.glob("model-*")) - {version_folder(folder, each) for each in (model, earlier) if each}:
+        shutil.rmtree(old, ignore_errors=True)
+    return model
+
+
+def _fit(lessons: Lessons, progress: Progress) -> tuple[networks.Model, bool]:
+    folder = lessons.snapshot.folder
+    preset, earlier, run = preset_for(lessons.snapshot.settings), newest(folder), run_folder(folder)
+    start = None
+    if earlier and (earlier.details["validating"] or not lessons.validating):
+        start = version_folder(folder, earlier)
+        start = start if networks.read_record(start).can_start(preset) else None
+
+    def report(state: training.Progress) -> None:
+        progress(
+            f"{'Training' if state.stage == 'training' else 'Preparing faces for'} MAFE on {state.device}",
+            state.done,
+            state.total,
+        )
+        if state.curve:
+            _write(run / CURVE, state.curve)
+
+    bundle = lessons.bundle(preset.architecture.face_size, progress)
+    cache = run.with_name("trunk-outputs")
+    return training.train(
+        bundle, preset, run, start_from=start, cache=cache, on_progress=report, checkpoint_seconds=20
+    ), bool(start)
+
+
+def _comparisons(lessons: Lessons, network: Network) -> list[dict[str, Any]]:
+    """Against SVMs that are fitted to the very labels that MAFE had."""
+    snapshot, kept_back = lessons.snapshot, lessons.validation
+    if not kept_back.any():
+        return []
+    validation = snapshot.labelled.take(kept_back)
+    svms = Classifiers.fit(snapshot.pool, snapshot.labelled.take(~kept_back)).predict(validation.faces)
+    own = network.predict(snapshot.faces, validation.faces.ids)
+    return [asdict(each) for each in compare(svms, own, validation, snapshot.labelled.answers.expressions_are_derived)]
+
+
+def _write(path: Path, value: object) -> None:
+    with publishing(path) as draft:
+        draft.write_text(json.dumps(value), encoding="utf-8")

@@ -1,0 +1,105 @@
+"""The record of every model, and where MAFE keeps its files. Reading it needs no numerical library."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from annotator.folder import Folder
+from annotator.status import Trained
+from db import models
+from db.records import Model
+
+_OUTGROWN = 1.25
+"""Once the SVMs have this many times the labels, MAFE's wins over their earlier selves no longer count."""
+LOOKS, CURVE = "looks.json", "curve.json"
+
+
+@dataclass(frozen=True)
+class MafeVersion:
+    version: int
+    created_at: datetime
+    labels: int
+    validation_labels: int
+    """Those of `labels` on which it was compared, and which it never trained on."""
+    preset: str
+    device: str
+    warm_start: bool
+    curve: list[dict[str, float]]
+    comparisons: list[dict[str, Any]]
+    """The fields of `core.comparison.Comparison`, with the SVMs as incumbent."""
+
+    @classmethod
+    def of(cls, model: Model) -> "MafeVersion":
+        return cls(model.version, model.created_at, model.labels, **model.details["summary"])
+
+
+@dataclass(frozen=True)
+class Look:
+    """What MAFE looked at in one labelled face."""
+
+    media_id: int
+    frame: int
+    face: int
+    target: str
+    disputed: bool
+    view_weights: dict[str, float]
+    picture: Path
+    """A JPEG of the face beside its heat map."""
+
+
+@dataclass(frozen=True)
+class Models:
+    svms: list[tuple[datetime, Trained]]
+    mafe: list[MafeVersion]
+    """Newest first, as `svms` is."""
+    served: list[str]
+    """The targets that MAFE predicts by default."""
+    looks: list[Look]
+    unfinished_curve: list[dict[str, float]]
+    """The losses of a run that is under way or was cut short."""
+
+
+def run_folder(folder: Folder) -> Path:
+    return folder.derived / "mafe" / "run"
+
+
+def version_folder(folder: Folder, model: Model) -> Path:
+    return folder.derived / "mafe" / f"model-{model.details['inputs']}"
+
+
+def newest(folder: Folder) -> Model | None:
+    """The latest MAFE, unless its files have been deleted."""
+    with folder.db.read() as connection:
+        model = models.latest(connection, "mafe")
+    return model if model and version_folder(folder, model).is_dir() else None
+
+
+def served(model: Model | None, labels: int) -> list[str]:
+    if model is None or labels > _OUTGROWN * model.labels:
+        return []
+    return [each["target"] for each in MafeVersion.of(model).comparisons if each["wins"]]
+
+
+def all_models(folder: Folder) -> Models:
+    with folder.db.read() as connection:
+        svms, mafe = (models.history(connection, kind) for kind in ("svm", "mafe"))
+    latest, looks = newest(folder), []
+    if latest:
+        files = version_folder(folder, latest)
+        looks = [Look(**each | {"picture": files / each["picture"]}) for each in _read(files / LOOKS)]
+    return Models(
+        [(each.created_at, Trained.of(each)) for each in svms],
+        [MafeVersion.of(each) for each in mafe],
+        served(latest, svms[0].labels if svms else 0),
+        looks,
+        _read(run_folder(folder) / CURVE),
+    )
+
+
+def _read(file: Path) -> list[dict[str, Any]]:
+    try:
+        return json.loads(file.read_bytes())
+    except FileNotFoundError:  # A run may end at any moment.
+        return []

@@ -1,0 +1,1 @@
+"""How few labels a good model takes. Run `python -m benchmarks.labels --help`."""

@@ -1,0 +1,38 @@
+"""Run the named benchmarks on the data in ANNOTATOR_DATA."""
+
+import argparse
+import os
+from pathlib import Path
+
+from benchmarks.labels import app, saving
+from benchmarks.labels.studies import Bench
+
+BENCHMARKS = {
+    "posed": saving.posed_figures,
+    "rivals": saving.rival_figures,
+    "ferplus": saving.ferplus_figures,
+    "calibration": saving.calibration_figures,
+    "noise": saving.noise_figures,
+    "portraits": app.portrait_figures,
+    "round-time": app.round_time,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks.labels",
+        epilog="\n".join(f"{name}: {run.__doc__}" for name, run in BENCHMARKS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("names", nargs="+", choices=BENCHMARKS)
+    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where studies and curves are kept")
+    arguments = parser.parse_args()
+    if "ANNOTATOR_DATA" not in os.environ:
+        parser.error("set ANNOTATOR_DATA to the folder of benchmark data")
+    for name in arguments.names:
+        print(f"== {name}", flush=True)
+        BENCHMARKS[name](Bench(Path(os.environ["ANNOTATOR_DATA"]), arguments.work))
+
+
+if __name__ == "__main__":
+    main()

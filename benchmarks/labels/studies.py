@@ -1,0 +1,85 @@
+"""The studies that the benchmarks run on. They are kept in the work folder, so faces are analysed once."""
+
+import shutil
+import zipfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from annotator import Study
+from annotator.folder import DATABASE, Folder
+from annotator.learner import Learner
+from annotator.simulation import Simulation
+from core.features.description import EXTRACTOR
+
+POSED_AUS = (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 16, 17, 18, 20, 24, 26, 45)
+FERPLUS_POOL = 14_000
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    work: Path
+
+    def study(self, name: str, fresh: bool = False) -> Study:
+        """Every study shares one store of analysed faces."""
+        path = self.work / name
+        if fresh:
+            shutil.rmtree(path, ignore_errors=True)
+        if not (path / DATABASE).exists():
+            Study.create(path, POSED_AUS).close()
+            (self.work / EXTRACTOR).mkdir(exist_ok=True)
+            (path / "derived").mkdir()
+            (path / "derived" / EXTRACTOR).symlink_to(self.work.resolve() / EXTRACTOR, target_is_directory=True)
+        return Study(path)
+
+    def posed_study(self, name: str = "posed", fresh: bool = False) -> Study:
+        study = self.study(name, fresh)
+        study.add(self.data / "posed/pool")
+        study.add(self.data / "posed/test", held_out=True)
+        return study
+
+    def ferplus_study(self, name: str = "ferplus", fresh: bool = False) -> Study:
+        """A test picture that is also in the pool is held out, so none is both trained and measured on."""
+        study = self.study(name, fresh)
+        study.add(self._unpacked("train", FERPLUS_POOL), cropped=True)
+        study.add(self._unpacked("test", None), cropped=True, held_out=True)
+        return study
+
+    def answer(self, study: Study, picks: pd.DataFrame) -> None:
+        """Import the true scores of these posed frames."""
+        picks.merge(_posed_truth(self.data)).to_csv(self.work / f"{study.name}.csv", index=False)
+        study.import_labels(self.work / f"{study.name}.csv", coder="truth")
+
+    def _unpacked(self, part: str, count: int | None) -> Path:
+        folder = self.work / f"ferplus-{part}"
+        folder.mkdir(parents=True, exist_ok=True)
+        labelled = pd.read_csv(self.data / f"ferplus/{part}.csv").dropna(subset="expression")["file"][:count]
+        with zipfile.ZipFile(self.data / f"ferplus/{part}.zip") as archive:
+            members = {Path(member).name: member for member in archive.namelist()}
+            for name in labelled:
+                if not (folder / name).exists():
+                    (folder / name).write_bytes(archive.read(members[name]))
+        return folder
+
+
+@cache
+def posed(bench: Bench, features: str = "default") -> Simulation:
+    return _simulation(bench.posed_study(), [bench.data / f"posed/{part}.csv" for part in ("pool", "test")], features)
+
+
+@cache
+def ferplus(bench: Bench, features: str = "default") -> Simulation:
+    tables = [bench.data / f"ferplus/{part}.csv" for part in ("train", "test")]
+    return _simulation(bench.ferplus_study(), tables, features)
+
+
+def _simulation(study: Study, tables: list[Path], features: str) -> Simulation:
+    return Simulation.prepare(Learner(Folder(study.path)).snapshot(), tables, features)
+
+
+@cache
+def _posed_truth(data: Path) -> pd.DataFrame:
+    return pd.concat(pd.read_csv(data / f"posed/{part}.csv", dtype={"score": str}) for part in ("pool", "test"))
