@@ -78,7 +78,7 @@ def _browser(key: str, folder: Path, suffixes: Collection[str]) -> None:
 
         st.dataframe(
             pd.DataFrame(
-                {"Click a folder to open it": [name + os.sep * is_folder for name, is_folder in entries[:MAX_LISTED]]}
+                {"Click one to choose it": [name + os.sep * is_folder for name, is_folder in entries[:MAX_LISTED]]}
             ),
             key=table,
             on_select=choose_clicked,

@@ -133,6 +133,22 @@ def test_reloads_lost_replies_and_a_killed_server_lose_nothing(coder, server, st
     assert stored(study.path) == given
 
 
+def test_a_rejected_label_is_shown_and_its_frame_comes_back(coder, study):
+    def spoil(route):
+        route.continue_(post_data=route.request.post_data.replace('"score":"1"', '"score":"3"'))
+
+    coder.page.route("**/entries", spoil)
+    coder.visit("code", study)
+    rejected = coder.code("1")
+    coder.sees("The score 1 was not saved.")
+    coder.reads("saved", "1 not saved")
+    coder.click("Dismiss")
+    given = coder.code_all(["2", "4"])
+    coder.reads("saved", "All saved")
+    assert rejected in given
+    assert stored(study.path) == given
+
+
 def test_a_second_tab_takes_over(coder, server, study):
     coder.visit("code", study)
     given = coder.code_all(["1"])

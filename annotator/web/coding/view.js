@@ -2,7 +2,7 @@
 
 const NO_PICTURE = {
   unreachable: "This picture has not arrived, and the server is not answering.\nIt will appear when the server is back.",
-  unreadable: "This picture cannot be read: its media file may have moved or changed.\nPress / to skip it.",
+  unreadable: "This picture cannot be read: its media file has moved or changed, and the terminal names it.\nPut it back or add it again from its new place. Pressing / skips the frame for good.",
 };
 
 export class View {

@@ -87,4 +87,4 @@ def _practice(visit: Visit) -> None:
     if state and state.error:
         plain.notice(state.error, "error")
     elif not ready:
-        st.caption("The first time, drawing and reading its videos takes a minute or two.")
+        st.caption("The first time, drawing and reading its videos takes about a minute.")

@@ -73,7 +73,7 @@ def _summary(report: dict[str, Any], budget: int | None) -> None:
         ("Mean F1", f"{mean(measured):.2f}", f"of the {len(measured)} measurable")
         if measured
         else ("Mean F1", None, "too few positives"),
-        ("Pace", f"{pace['median_seconds']:.1f} s", f"median per frame; {pace['minutes']:,.0f} min in all")
+        ("Pace", f"{pace['median_seconds']:.1f} s", f"a frame; {pace['minutes']:,.0f} min in all")
         if pace
         else ("Pace", None, "timed on the coding screen"),
     )

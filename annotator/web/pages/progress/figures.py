@@ -80,6 +80,7 @@ def _curve(target: Target) -> dict[str, Any]:
                 "scale": {"domain": [0, 1]},
             },
             "color": {"field": "Measure", "scale": colours, "legend": None},
+            "strokeDash": {"field": "Measure", "scale": {"range": [[1, 0], [4, 4]]}, "legend": None},
             "tooltip": [{"field": "Labels"}, {"field": "Measure"}, {"field": "Value", "format": ".2f"}],
         },
     }
