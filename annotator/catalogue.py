@@ -113,9 +113,7 @@ class Catalogue:
         for media_id, file in files.items():
             sightings = known[file] if file in known else file.sightings()
             subjects = {face: track.subject for face, track in self._tracks_in[media_id].items()}
-            sources.append(
-                Source(file, sightings, subjects, self.media[media_id].cropped, partial(locate, folder, media_id))
-            )
+            sources.append(Source(file, sightings, subjects, partial(locate, folder, media_id)))
         return Faces(sources)
 
 

@@ -26,7 +26,6 @@ class Source:
     sightings: Sightings
     subjects: dict[int, str | None]
     """By face number."""
-    cropped: bool
     locate: Callable[[], Path]
     """Finds the media, or says that they are gone."""
 

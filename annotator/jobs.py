@@ -16,6 +16,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, Literal, NoReturn
@@ -207,6 +208,14 @@ def _rounds(study: Study) -> None:
         study.prepare_rounds()
 
 
+def _mafe(study: Study, progress: Progress) -> None:
+    from joblib import cpu_count
+
+    # torch reads this when it is first imported. One core is left to the server and the SVMs.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(cpu_count() - 1, 1)))
+    study.train_mafe(progress=progress)
+
+
 def _assessment(study: Study) -> dict[str, Any]:
     revision = study.revision()  # first: a label that arrives meanwhile must leave this out of date
     return {"revision": revision, "report": asdict(study.progress()), "disputes": study.disputes().to_dict("records")}
@@ -224,7 +233,7 @@ def _whenever_woken(work: Callable[[Study], Result], path: Path, reporter: _Repo
 def _work(task: str, study: Path, file: Path) -> None:
     """Be the job's process."""
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(19 if task == "mafe" else 5)
     # The lifeline moves off descriptor 0, which libraries probe and child processes inherit.
     lifeline = os.fdopen(os.dup(0), "rb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -247,6 +256,7 @@ def _work(task: str, study: Path, file: Path) -> None:
         "add": lambda: _add(study, reporter.progress, **arguments),
         "practice": lambda: _practice(study, reporter.progress),
         "rounds": lambda: _whenever_woken(_rounds, study, reporter, woken),
+        "mafe": lambda: _whenever_woken(partial(_mafe, progress=reporter.progress), study, reporter, woken),
         "assessment": lambda: _whenever_woken(_assessment, study, reporter, woken),
     }
     reporter.run(tasks[task])

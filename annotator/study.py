@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from annotator.coding import Coding, checked_coder, default_coder
 from annotator.folder import Folder, codebook_in
-from annotator.mafe.versions import MafeVersion, Models, all_models
+from annotator.mafe.versions import MafeVersion, Models, all_models, behind
 from annotator.paths import StrPath, as_path, as_paths
 from annotator.settings import Settings
 from annotator.situation import revision
@@ -120,6 +120,10 @@ class Study:
         if trained_in is not None:
             return adopt_mafe(self._learner, as_path(trained_in), progress)
         return train_mafe(self._learner, progress)
+
+    def mafe_is_behind(self) -> int | None:
+        """The version of the SVMs that MAFE has yet to catch up with, if the settings want it to."""
+        return behind(self._folder)
 
     def models(self) -> Models:
         """Every version of both models, how they compare, and what MAFE looked at."""

@@ -26,7 +26,9 @@ def disputes(labelled: Labels, out_of_fold: Prediction) -> list[Dispute]:
     answers, readings = labelled.answers, out_of_fold.aus
     against = np.abs(answers.present - readings.probability)
     gap = np.minimum(np.abs(strengths(answers) - readings.strength) / STRENGTHS.max(), 1)
-    firmness = np.where(against > 0.5, against * gap, 0)
+    # Classifiers that have hardly ever found an AU are in no position to say that a coder was wrong about it.
+    confirmed = (readings.present & (answers.present == 1)).sum(0)
+    firmness = np.where(against > 0.5, against * gap * (confirmed + 1) / (confirmed + 4), 0)
     found = []
     for row, column in zip(*np.nonzero(firmness), strict=True):
         said, expected = ("present", "absent") if answers.present[row, column] else ("absent", "present")

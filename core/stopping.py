@@ -6,7 +6,7 @@ from core.classifiers import Prediction
 from core.labels import UNKNOWN
 from core.metrics import f1, macro_f1, mean
 
-STABLE = 0.97
+STABLE = 0.98
 """Successive models that agree this well are taken to be the same (after Bloodgood and Vijay-Shanker, 2009)."""
 WINDOW = 3
 """In so many comparisons running."""

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# The networks in tests are tiny, and on a busy machine torch's threads would spend their time waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def data():

@@ -59,7 +59,7 @@ def visiting(
                 for face in np.unique(sightings["face"]).tolist()
             }
             listed.append(Listed(names.name(file), len(sources), options.every))
-            sources.append(Source(job.target, sightings, named, options.cropped, file.absolute))
+            sources.append(Source(job.target, sightings, named, file.absolute))
         if not sources:
             raise InputError(f"No file could be read. {problems[0]}")
         yield Listing(Faces(sources), listed)

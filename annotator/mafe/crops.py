@@ -5,14 +5,15 @@ import numpy as np
 from annotator.faces import Faces
 from annotator.stages import Progress, silent
 from core.errors import InputError
-from core.faces.alignment import five_points, network_square
+from core.faces.alignment import face_square
 from core.groups import grouped
+from core.mafe.bundle import five_points
 from core.pool import Rows
 
 
 def crops(faces: Faces, rows: Rows, pixels: int, progress: Progress = silent) -> tuple[np.ndarray, np.ndarray]:
     """N x pixels x pixels x RGB, and N x 5 x (x, y)."""
-    pictures, points = np.zeros((len(rows), pixels, pixels, 3), np.uint8), np.zeros((len(rows), 5), np.complex64)
+    pictures, points = np.zeros((len(rows), pixels, pixels, 3), np.uint8), np.zeros((len(rows), 5, 2), np.float32)
     done = 0
     for index, places in grouped(faces.source[rows]):
         progress("Reading faces", done, len(rows))
@@ -20,10 +21,10 @@ def crops(faces: Faces, rows: Rows, pixels: int, progress: Progress = silent) ->
         path, wanted = source.locate(), dict(grouped(faces.sightings["frame"][rows[places]]))
         for frame, picture in source.file.media(path).read(list(wanted)):
             for each in wanted.pop(frame):
-                square = network_square(picture, landmarks[each], source.cropped)
+                square = face_square(landmarks[each])
                 pictures[places[each]] = square.cut(picture, pixels)
-                points[places[each]] = square.to_face(five_points(landmarks[each])) * pixels
+                points[places[each]] = five_points(square.to_face(landmarks[each]) * pixels)
         if wanted:
             raise InputError(f"Frame {min(wanted)} of {path} can no longer be read; check the file.")
         done += len(places)
-    return pictures, np.stack([points.real, points.imag], -1)
+    return pictures, points

@@ -43,7 +43,8 @@ def publish_looks(snapshot: Snapshot, network: Network, folder: Path) -> None:
     for number, (_, target, disputed) in enumerate(chosen):
         seen = network.model.explain(faces[[number]], points[[number]], target.removeprefix("AU"))
         _picture(faces[number], seen.heat[0]).save(folder / f"look-{number}.jpg", quality=90)
-        key = dict(zip(("media_id", "frame", "face"), snapshot.catalogue.key(rows[number]), strict=True))
+        media_id, frame, face = snapshot.catalogue.key(rows[number])
+        key = {"file": snapshot.catalogue.name(media_id), "frame": frame, "face": face}
         weights = {
             view: weight for view, weight in zip(VIEWS, seen.view_weights[0].tolist(), strict=True) if weight >= 0
         }

@@ -25,6 +25,8 @@ from core.mafe import model as networks
 from core.mafe import training
 from core.mafe.devices import find_device
 from core.mafe.presets import PRESETS, Preset, default_preset
+from core.mafe.weights import fetch_weights
+from core.weights import models_folder
 from db import models
 from db.records import Model
 
@@ -120,7 +122,9 @@ def _publish(lessons: Lessons, trained: networks.Model, warm: bool, progress: Pr
 
 def _fit(lessons: Lessons, progress: Progress) -> tuple[networks.Model, bool]:
     folder = lessons.snapshot.folder
-    preset, earlier, run = preset_for(lessons.snapshot.settings), newest(folder), run_folder(folder)
+    progress("Preparing MAFE's pretrained trunks", 0, 0)
+    preset = fetch_weights(preset_for(lessons.snapshot.settings), models_folder())
+    earlier, run = newest(folder), run_folder(folder)
     start = None
     if earlier and (earlier.details["validating"] or not lessons.validating):
         start = version_folder(folder, earlier)

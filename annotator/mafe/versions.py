@@ -39,7 +39,7 @@ class MafeVersion:
 class Look:
     """What MAFE looked at in one labelled face."""
 
-    media_id: int
+    file: str
     frame: int
     face: int
     target: str
@@ -80,6 +80,16 @@ def served(model: Model | None, labels: int) -> list[str]:
     if model is None or labels > _OUTGROWN * model.labels:
         return []
     return [each["target"] for each in MafeVersion.of(model).comparisons if each["wins"]]
+
+
+def behind(folder: Folder) -> int | None:
+    """The version of the SVMs, if they have labels that MAFE has not and it is to retrain between rounds."""
+    with folder.db.read() as connection:
+        svms = models.latest(connection, "svm")
+    if svms is None or not folder.settings.mafe:
+        return None
+    mafe = newest(folder)
+    return svms.version if mafe is None or mafe.last_label_id < svms.last_label_id else None
 
 
 def all_models(folder: Folder) -> Models:

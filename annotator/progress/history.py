@@ -24,8 +24,8 @@ class History:
         return Classifiers.fit(self._pool, self._snapshot.labelled.take(np.arange(size)), for_any_face=False)
 
     def agreements(self) -> list[float]:
-        """A step is a round, or a twentieth of the labels if that is more: twenty labels never move a large model."""
+        """A step is a round, or a tenth of the labels if that is more: twenty labels never move a large model."""
         count = len(self._snapshot.labelled)
-        step = max(self._snapshot.settings.round_size, count // 20)
+        step = max(self._snapshot.settings.round_size, count // 10)
         sizes = [size for size in range(count - stopping.WINDOW * step, count + 1, step) if size > 0]
         return [stopping.agreement(*pair) for pair in pairwise(self.at(size).predict(self._pool) for size in sizes)]

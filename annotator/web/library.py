@@ -19,7 +19,9 @@ class OpenStudy:
         self.adding = Job("add", study.path)
         self.rounds = Job("rounds", study.path)
         self.assessment = Job("assessment", study.path)
-        self._jobs = [self.adding, self.rounds, self.assessment]
+        self.mafe = Job("mafe", study.path)
+        self._jobs = [self.adding, self.rounds, self.assessment, self.mafe]
+        self._mafe_woken_for: int | None = None
 
     def keep_rounds_ready(self) -> bool:
         """Wake the rounds worker if it has work to do, and say whether it has."""
@@ -27,6 +29,13 @@ class OpenStudy:
         if needed:
             self.rounds.wake()
         return needed
+
+    def keep_mafe_trained(self) -> None:
+        """Wake MAFE's worker once for each version of the SVMs, so that one that was stopped stays so for a round."""
+        version = self.study.mafe_is_behind()
+        if version not in (None, self._mafe_woken_for):
+            self._mafe_woken_for = version
+            self.mafe.wake()
 
     def configure(self, **changes: Any) -> None:
         """Change settings, and have the frames that the coder has not seen yet drawn again under them."""

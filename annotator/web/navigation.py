@@ -9,7 +9,7 @@ import streamlit as st
 from annotator.web import plain
 from annotator.web.coding import deliver_outbox
 from annotator.web.library import Library
-from annotator.web.pages import code, home, media, overview, progress, tables
+from annotator.web.pages import code, home, media, models, overview, progress, tables
 from annotator.web.visit import Visit
 
 _HERE = Path(__file__).parent
@@ -20,6 +20,7 @@ _PAGES: dict[str, tuple[str, str, Callable[[Visit], None]]] = {
     "media": ("Add media", "video_library", media.show),
     "code": ("Code", "face", code.show),
     "progress": ("Progress", "monitoring", progress.show),
+    "models": ("Models", "model_training", models.show),
     "tables": ("Import and export", "table", tables.show),
 }
 

@@ -80,6 +80,7 @@ def _module(request: Request) -> Response:
 def _queue(opened: OpenStudy) -> Response:
     # Asked first: if the worker finishes in between, the screen waits once more instead of saying that all is coded.
     preparing = opened.keep_rounds_ready() or opened.adding.running
+    opened.keep_mafe_trained()
     failed = preparing and opened.rounds.failed
     return JSONResponse(asdict(opened.study.coding.queue()) | {"preparing": preparing, "failed": failed})
 

@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from benchmarks.labels import app, saving
+from benchmarks.labels import app, networks, saving
 from benchmarks.labels.studies import Bench
 
 BENCHMARKS = {
@@ -15,6 +15,9 @@ BENCHMARKS = {
     "noise": saving.noise_figures,
     "portraits": app.portrait_figures,
     "round-time": app.round_time,
+    "svms-8000": networks.svms_on_ferplus,
+    "mafe-posed": networks.mafe_on_posed,
+    "disagreement": networks.disagreement,
 }
 
 

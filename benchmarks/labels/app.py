@@ -44,7 +44,7 @@ def round_time(bench: Bench) -> None:
 
 
 def coded(bench: Bench, name: str, labels: int, seed: int, size: int = 20) -> Study:
-    """A posed study after so many true labels. The seed only sets how the first round is split, which moves all later ones."""
+    """A posed study after so many true labels. The seed splits the first round, which moves all later ones."""
     study = bench.posed_study(name, fresh=True)
     for count in filter(None, [seed, size - seed, *[size] * (labels // size - 1)]):
         bench.answer(study, study.next(count))

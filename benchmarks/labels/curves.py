@@ -31,12 +31,13 @@ def curve(
     return pd.concat(runs).groupby("labels").mean()
 
 
-def needed(figures: pd.Series, goal: float, budget: int) -> str:
-    """When a curve first reaches the goal, between its points by a straight line, as a multiple of the budget."""
-    labels, values = figures.index.to_numpy(), figures.to_numpy()
+def against(figures: pd.Series, default: pd.Series, budget: int) -> str:
+    """A curve's figure at the budget, and where it first reaches the default's there, by a straight line."""
+    labels, values, goal = figures.index.to_numpy(), figures.to_numpy(), default[budget]
+    start = f"{figures[budget]:.3f} at {budget}; for {goal:.3f} it needs"
     if values.max() < goal:
-        return f"over {labels[-1]:,} labels ({labels[-1] / budget:.1f}x), where it has {values[-1]:.3f}"
+        return f"{start} over {labels[-1]:,} labels ({labels[-1] / budget:.1f}x), where it has {values[-1]:.3f}"
     last = int((values >= goal).argmax())
     around = slice(max(last - 1, 0), last + 1)
     count = float(np.interp(goal, values[around], labels[around]))
-    return f"{count:,.0f} labels ({count / budget:.1f}x)"
+    return f"{start} {count:,.0f} labels ({count / budget:.1f}x)"

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from annotator.simulation import Simulation
-from benchmarks.labels.curves import SEEDS, curve, needed, rounds_to
+from benchmarks.labels.curves import SEEDS, against, curve, rounds_to
 from benchmarks.labels.studies import Bench, ferplus, posed
 from core.disputes import disputes
 from core.loop import replay
 from core.queries import QUERIES
 
 AP, F1, MACRO_F1 = "mean_ap_no_trace", "mean_f1_no_trace", "expression_macro_f1"
+BUDGETS = (100, 300)
 NOISE = 0.05
 
 
@@ -29,26 +30,23 @@ def posed_figures(bench: Bench) -> None:
     random = curve(bench, "posed-random", partial(posed, bench), QUERIES["random"], [100] * 20 + [250] * 16)
     paper = curve(bench, "posed-paper", partial(posed, bench, "paper"), QUERIES["margin"], rounds_to(300) + [100] * 27)
     for name, other in (("random", random), ("the paper's recipe", paper)):
-        print(
-            f"{name}: AP {other[AP][300]:.3f} and F1 {other[F1][300]:.3f} at 300; needs {needed(other[AP], default[AP][300], 300)}"
-        )
+        for budget in BUDGETS:
+            print(f"{name}: AP {against(other[AP], default[AP], budget)}")
 
 
 def rival_figures(bench: Bench) -> None:
     """scikit-activeml's strategies on posed. Needs the `benchmarks` extra, and takes about an hour."""
     from benchmarks.labels.rivals import STRATEGIES, rival
 
-    goal = _default(bench)[AP][300]
+    default = _default(bench)
     for name in STRATEGIES:
         for mode in ("in-turn", "joined"):
-            budget = 1000 if (name, mode) == ("margin", "in-turn") else 600
+            most = 1000 if (name, mode) == ("margin", "in-turn") else 600
             other = curve(
-                bench, f"posed-{name}-{mode}", partial(posed, bench), rival(name, mode == "joined"), rounds_to(budget)
+                bench, f"posed-{name}-{mode}", partial(posed, bench), rival(name, mode == "joined"), rounds_to(most)
             )
-            print(
-                f"{name}, {mode}: AP {other[AP][300]:.3f} at 300; for {goal:.3f} it needs {needed(other[AP], goal, 300)}",
-                flush=True,
-            )
+            for budget in BUDGETS:
+                print(f"{name}, {mode}: AP {against(other[AP], default[AP], budget)}", flush=True)
 
 
 def ferplus_figures(bench: Bench) -> None:
@@ -60,9 +58,7 @@ def ferplus_figures(bench: Bench) -> None:
         bench, "ferplus-paper", partial(ferplus, bench, "paper"), QUERIES["margin"], rounds_to(500) + [250] * 6
     )
     for name, other in (("random", random), ("the paper's recipe", paper)):
-        print(
-            f"{name}: macro F1 {other[MACRO_F1][500]:.3f} at 500; needs {needed(other[MACRO_F1], default[MACRO_F1][500], 500)}"
-        )
+        print(f"{name}: macro F1 {against(other[MACRO_F1], default[MACRO_F1], 500)}")
 
 
 def calibration_figures(bench: Bench) -> None:

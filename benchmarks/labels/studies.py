@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -44,25 +44,32 @@ class Bench:
     def ferplus_study(self, name: str = "ferplus", fresh: bool = False) -> Study:
         """A test picture that is also in the pool is held out, so none is both trained and measured on."""
         study = self.study(name, fresh)
-        study.add(self._unpacked("train", FERPLUS_POOL), cropped=True)
-        study.add(self._unpacked("test", None), cropped=True, held_out=True)
+        study.add(self.unpacked("train", self.ferplus_labels("train")[:FERPLUS_POOL]), cropped=True)
+        study.add(self.unpacked("test", self.ferplus_labels("test")), cropped=True, held_out=True)
         return study
 
     def answer(self, study: Study, picks: pd.DataFrame) -> None:
         """Import the true scores of these posed frames."""
-        picks.merge(_posed_truth(self.data)).to_csv(self.work / f"{study.name}.csv", index=False)
+        picks.merge(self.posed_truth).to_csv(self.work / f"{study.name}.csv", index=False)
         study.import_labels(self.work / f"{study.name}.csv", coder="truth")
 
-    def _unpacked(self, part: str, count: int | None) -> Path:
-        folder = self.work / f"ferplus-{part}"
-        folder.mkdir(parents=True, exist_ok=True)
-        labelled = pd.read_csv(self.data / f"ferplus/{part}.csv").dropna(subset="expression")["file"][:count]
+    @cached_property
+    def posed_truth(self) -> pd.DataFrame:
+        return pd.concat(
+            pd.read_csv(self.data / f"posed/{part}.csv", dtype={"score": str}) for part in ("pool", "test")
+        )
+
+    def ferplus_labels(self, part: str) -> pd.DataFrame:
+        return pd.read_csv(self.data / f"ferplus/{part}.csv").dropna(subset="expression")
+
+    def unpacked(self, part: str, rows: pd.DataFrame) -> list[Path]:
+        files = [self.work / f"ferplus-{part}" / name for name in rows["file"]]
+        files[0].parent.mkdir(parents=True, exist_ok=True)
         with zipfile.ZipFile(self.data / f"ferplus/{part}.zip") as archive:
-            members = {Path(member).name: member for member in archive.namelist()}
-            for name in labelled:
-                if not (folder / name).exists():
-                    (folder / name).write_bytes(archive.read(members[name]))
-        return folder
+            for file in files:
+                if not file.exists():
+                    file.write_bytes(archive.read(f"{part}/{file.name}"))
+        return files
 
 
 @cache
@@ -78,8 +85,3 @@ def ferplus(bench: Bench, features: str = "default") -> Simulation:
 
 def _simulation(study: Study, tables: list[Path], features: str) -> Simulation:
     return Simulation.prepare(Learner(Folder(study.path)).snapshot(), tables, features)
-
-
-@cache
-def _posed_truth(data: Path) -> pd.DataFrame:
-    return pd.concat(pd.read_csv(data / f"posed/{part}.csv", dtype={"score": str}) for part in ("pool", "test"))

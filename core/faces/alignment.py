@@ -90,17 +90,6 @@ def face_square(landmarks: Points) -> Placement:
     return Placement.of(landmarks).widened(0.11, down=0.03)
 
 
-def network_square(picture: Picture, landmarks: Points, cropped: bool) -> Placement:
-    """The square that networks see. A tight crop is taken as it is: turning it would bring in smeared edges."""
-    square, whole = face_square(landmarks), Placement.filling(picture)
-    return whole if cropped and square.size > 0.85 * whole.size else square
-
-
-def five_points(landmarks: Points) -> Points:
-    """The eye centres, the tip of the nose and the mouth corners, each pair from the picture's left."""
-    return np.array([landmarks[36:42].mean(), landmarks[42:48].mean(), *landmarks[[30, 48, 54]]])
-
-
 def bounding_boxes(landmarks: Points) -> NDArray[np.int64]:
     """N x 68 landmarks to N x (x, y, width, height)."""
     xy = np.stack([landmarks.real, landmarks.imag], axis=-1)

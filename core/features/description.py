@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from core.faces.alignment import Placement, Points, face_square, network_square
+from core.faces.alignment import Placement, Points, face_square
 from core.features import embedding, hog
 from core.media.kinds import Picture
 
@@ -23,7 +23,9 @@ Descriptions = NDArray[np.void]
 
 def describe(picture: Picture, landmarks: Points, cropped: bool = False) -> Descriptions:
     """An array of one DESCRIPTION."""
-    aligned, seen = face_square(landmarks), network_square(picture, landmarks, cropped)
+    aligned, whole = face_square(landmarks), Placement.filling(picture)
     face = aligned.cut(picture, embedding.PIXELS)
-    tokens = embedding.embed(face if seen == aligned else seen.cut(picture, embedding.PIXELS))
+    # The backbone takes a tight crop as it is: turning it would bring in smeared edges.
+    tight = cropped and aligned.size > 0.85 * whole.size
+    tokens = embedding.embed(whole.cut(picture, embedding.PIXELS) if tight else face)
     return np.array([(landmarks, Placement.of(landmarks).to_face(landmarks), hog.hog(face), tokens)], DESCRIPTION)

@@ -5,6 +5,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from annotator import Study
 from annotator.practice import create_practice_study
+from core.mafe.devices import find_device
+from core.mafe.presets import default_preset
+from core.mafe.weights import fetch_weights
+from core.weights import models_folder
 from tests.web.coder import Coder
 from tests.web.launch import PATIENCE_S, Server, chromium
 
@@ -15,6 +19,7 @@ def drawn(tmp_path_factory):
     with create_practice_study(tmp_path_factory.mktemp("drawn") / "Drawn", people=8, frames=30) as study:
         study.configure(mafe=False)
         study.prepare_rounds()
+    fetch_weights(default_preset(find_device().type), models_folder())
     return study.path
 
 

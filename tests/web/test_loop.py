@@ -56,6 +56,16 @@ def test_from_the_home_page_to_predictions(coder, drawn, tmp_path):
     assert len(predictions) == 60
     assert predictions.filter(regex="^AU").notna().all().any()
 
+    # MAFE has been training since the round ended, unasked.
+    coder.follow("Models")
+    expect(coder.page.get_by_text(re.compile("Training MAFE on .*: [1-9]"))).to_be_visible(timeout=600_000)
+    coder.click("Stop")
+    coder.sees("goes on from its checkpoint after the next round")
+    coder.click("Train now")
+    expect(coder.page.get_by_text("What MAFE looks at")).to_be_visible(timeout=600_000)
+    coder.sees("The SVMs predict everything")
+    expect(coder.page.locator("img[src*='/media/']").first).to_have_js_property("naturalWidth", 448)
+
 
 @pytest.mark.usefixtures("drawn")  # for the weights
 def test_two_rounds_on_real_clips_outlast_a_restart(coder, server, data):

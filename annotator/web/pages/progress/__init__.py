@@ -8,6 +8,7 @@ import streamlit as st
 
 from annotator.web import plain
 from annotator.web.library import OpenStudy
+from annotator.web.looks import show_looks
 from annotator.web.pages.progress import figures, steering
 from annotator.web.visit import Visit
 from annotator.web.waiting import rerun_after
@@ -115,6 +116,10 @@ def _disputes(opened: OpenStudy, disputes: list[dict[str, Any]]) -> None:
             "firmness": st.column_config.ProgressColumn("Firmness", format="%.2f", min_value=0, max_value=1),
         },
     )
+    listed = {(each["file"], each["frame"]) for each in disputes}
+    if looks := [look for look in opened.study.models().looks if look.disputed and (look.file, look.frame) in listed]:
+        with st.expander("What MAFE sees in them"):
+            show_looks(looks)
     count = min(len(disputes), SECOND_LOOK)
     if st.button(f"Give the first {count} a second look"):
         with st.spinner("Choosing the frames"):
