@@ -130,7 +130,7 @@ GPU = Preset(
         depth=2,
         heads=4,
     ),
-    epochs=10,
+    epochs=8,
     min_steps=400,
     batch_size=128,
     learning_rate=5e-4,
