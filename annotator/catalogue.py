@@ -35,11 +35,23 @@ class Catalogue:
         self._tracks_in: dict[int, dict[int, Track]] = {media_id: {} for media_id in self.media}
         for track in self.tracks.values():
             self._tracks_in[track.media_id][track.face] = track
-        self._times: dict[int, NDArray[np.float64]] = {}
+        self._times: dict[FaceFile, NDArray[np.float64]] = {}
         self.contents = [(track.sha256, track.face, track.subject) for track in self.tracks.values()], self.media_ids
-        self.faces: Faces = (
-            earlier.faces if earlier and earlier.contents == self.contents else self._read(folder, earlier)
-        )
+        self._folder = folder
+        self._lent: tuple[object, Faces] | None = None
+        if earlier:
+            self._lent = (earlier.contents, earlier.faces) if "faces" in vars(earlier) else earlier._lent
+
+    @cached_property
+    def faces(self) -> Faces:
+        """Read when first needed, so that labels can be had from the database alone."""
+        contents, earlier = self._lent or (None, None)
+        self._lent = None
+        return earlier if earlier is not None and contents == self.contents else self._read(earlier)
+
+    @cached_property
+    def crowded(self) -> bool:
+        return any(track.face for track in self.tracks.values())
 
     @cached_property
     def track(self) -> Rows:
@@ -86,9 +98,17 @@ class Catalogue:
         return self.names.name(Path(self.media[media_id].paths[0].path))
 
     def times(self, media_id: int) -> NDArray[np.float64]:
-        if media_id not in self._times:
-            self._times[media_id] = self.faces.sources[self.source_of[media_id]].file.media(Path()).times
-        return self._times[media_id]
+        return self._times_in(self.faces.sources[self.source_of[media_id]].file)
+
+    def time(self, media_id: int, frame: int) -> float | None:
+        """None if derived data would have to be rebuilt to know it."""
+        times = self._times_in(face_file(self._folder, self.media[media_id]))
+        return round(float(times[frame]), 6) if frame < len(times) else None
+
+    def _times_in(self, file: FaceFile) -> NDArray[np.float64]:
+        if file not in self._times and file.exists():
+            self._times[file] = file.media(Path()).times
+        return self._times.get(file, np.zeros(0))
 
     def faces_in(self, media_id: int, frame: int) -> dict[int, int]:
         """The row of each face in one frame, by face number."""
@@ -105,8 +125,9 @@ class Catalogue:
         sighting = self.faces.sightings[row]
         return self.media_ids[self.faces.source[row]], int(sighting["frame"]), int(sighting["face"])
 
-    def _read(self, folder: Folder, earlier: "Catalogue | None") -> Faces:
-        known = {source.file: source.sightings for source in earlier.faces.sources} if earlier else {}
+    def _read(self, earlier: Faces | None) -> Faces:
+        folder = self._folder
+        known = {source.file: source.sightings for source in earlier.sources} if earlier else {}
         files = {media_id: face_file(folder, entry) for media_id, entry in self.media.items()}
         _rebuild(folder, [(self.media[media_id], file) for media_id, file in files.items() if not file.exists()])
         sources = []
@@ -119,7 +140,10 @@ class Catalogue:
 
 def _rebuild(folder: Folder, lost: list[tuple[Media, FaceFile]]) -> None:
     """Analyse again the media whose derived files were deleted."""
+    if not lost:
+        return
     jobs = [Job(open_media(locate(folder, entry.id)), file, entry.cropped, entry.every) for entry, file in lost]
-    for job, problem in analyse(jobs):
-        if problem:
-            raise InputError(f"{job.media.path} has to be analysed again, but {problem}.")
+    with folder.lock("adding"):
+        for job, problem in analyse(jobs):
+            if problem:
+                raise InputError(f"{job.media.path} has to be analysed again, but {problem}.")

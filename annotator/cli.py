@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -122,10 +123,15 @@ def next_round(
     held_out: Annotated[int, Option(metavar="N", help="Add N held-out frames, which measure the model.")] = 0,
 ) -> None:
     """List the frames to code next, each with its reason."""
-    from annotator.formats.tables import write_table
+    from annotator.formats.tables import check_table_path, write_table
 
+    check_table_path(output)
     with Study(study) as opened:
         picks = opened.next(n, strategy=strategy, find=find, held_out=held_out)
+        if opened.lacks_labels_in(output):
+            spare = (output.with_stem(f"{output.stem}-not-imported-{number}") for number in count(1))
+            kept = output.rename(next(path for path in spare if not path.exists()))
+            terminal.warn([f"{output} held scores that are not in the study, so it was kept as {kept}."])
     write_table(picks, output)
     terminal.say(f"Wrote {len(picks):,} frames to {output}." if len(picks) else "No frame is left to code.")
 

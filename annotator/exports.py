@@ -1,6 +1,7 @@
 """The tables of a study's frames, labels and picks."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ def face_table(catalogue: Catalogue, keys: Sequence[FaceKey]) -> pd.DataFrame:
     """The columns that name faces in a label table."""
     named = [(catalogue.name(media_id), frame, face) for media_id, frame, face in keys]
     table = pd.DataFrame(named, columns=["file", "frame", "face"])
-    return table if catalogue.faces.crowded else table.drop(columns="face")
+    return table if catalogue.crowded else table.drop(columns="face")
 
 
 def pick_table(catalogue: Catalogue, picks: Sequence[NewPick]) -> pd.DataFrame:
@@ -42,9 +43,15 @@ def label_table(snapshot: Snapshot) -> pd.DataFrame:
     aus = sorted({*snapshot.scheme.aus, *(au for label in labels for au in label.coded_aus)})
     cells = [au_columns(stored_score(label.score, codebook), label.coded_aus, aus, codebook) for label in labels]
     tracks = [catalogue.tracks.get(label.track_id or 0) for label in labels]
-    rows = [catalogue.row(*key_of(label)) for label in labels]
-    columns = {
-        "time_s": ([round(catalogue.times(label.media_id)[label.frame], 6) for label in labels], "float"),
+    stretches: dict[int | None, list[range]] = {}
+    for stretch in catalogue.stretches:
+        stretches.setdefault(stretch.track_id, []).append(range(stretch.first_frame, stretch.last_frame + 1))
+    held = [
+        bool(track and track.held_out) or any(label.frame in frames for frames in stretches.get(label.track_id, []))
+        for label, track in zip(labels, tracks, strict=True)
+    ]
+    columns: dict[str, tuple[Any, Any]] = {
+        "time_s": ([catalogue.time(label.media_id, label.frame) for label in labels], "float"),
         "subject": ([track and track.subject for track in tracks], "string"),
         "score": ([label.score for label in labels], "string"),
         "coded_aus": ([" ".join(map(str, label.coded_aus)) or None for label in labels], "string"),
@@ -52,7 +59,7 @@ def label_table(snapshot: Snapshot) -> pd.DataFrame:
         "coder": ([label.coder for label in labels], "string"),
         **{name: ([each[name] or None for each in cells], "string") for name in au_columns(None, (), aus, codebook)},
         "draw": ([label.draw for label in labels], "string"),
-        "held_out": ([row is not None and bool(catalogue.held[row]) for row in rows], "Int64"),
+        "held_out": (held, "Int64"),
         "round": ([label.round_id for label in labels], "Int64"),
         "model": ([versions.get(label.model_id or 0) for label in labels], "Int64"),
         "milliseconds": ([label.milliseconds for label in labels], "Int64"),

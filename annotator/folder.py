@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from filelock import FileLock
+
 from annotator.settings import Settings
 from core.errors import InputError
 from core.facs import Codebook, EmotionTable
@@ -48,6 +50,11 @@ class Folder:
         """Read afresh each time, since another process may have changed them."""
         with self.db.read() as connection:
             return Settings.of(settings.read(connection))
+
+    def lock(self, name: str) -> FileLock:
+        """Held by one process at a time, and freed if that process dies."""
+        self.derived.mkdir(exist_ok=True)
+        return FileLock(self.derived / f"{name}.lock")
 
     def emotion_table(self) -> EmotionTable:
         """The study's own table if it has one, and otherwise the packaged one that the settings name."""

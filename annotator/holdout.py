@@ -1,8 +1,9 @@
 """Keeping some of a study's faces for measurement, for good and before they have any label."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from annotator.catalogue import Catalogue
@@ -10,8 +11,9 @@ from annotator.folder import Folder
 from annotator.verdicts import FaceKey, key_of
 from core import holdout
 from core.groups import grouped
+from core.pool import Rows
 from db import labels, media, rounds, settings
-from db.records import Stretch
+from db.records import Stretch, Track
 
 _NAMED = "held_out_named"
 
@@ -19,13 +21,13 @@ _NAMED = "held_out_named"
 def hold_out_media(connection: Connection, paths: Mapping[int, str]) -> list[str]:
     """Hold out the people in these media at the lab's word. Say why for any that it is too late for."""
     touched = {(media_id, face) for media_id, _, face in _touched(connection)}
-    seen = {track.subject_id for track in media.all_tracks(connection) if (track.media_id, track.face) in touched}
+    seen = touched_subjects(connection)
     problems, whole = [], set(media.all_held_stretches(connection))
     for track in media.tracks_of(connection, paths):
         stretch = Stretch(track.id, 0, 0)
         if track.held_out or (track.subject_id is None and stretch in whole):
             continue
-        if track.subject_id in seen if track.subject_id else (track.media_id, track.face) in touched:
+        if track.subject in seen if track.subject_id else (track.media_id, track.face) in touched:
             problems.append(f"{paths[track.media_id]} is not held out: its subject was labelled or queried already.")
             continue
         if track.subject_id:
@@ -36,34 +38,69 @@ def hold_out_media(connection: Connection, paths: Mapping[int, str]) -> list[str
     return problems
 
 
+def touched_subjects(connection: Connection) -> set[str]:
+    """Those whom it is too late to hold out."""
+    touched = {(media_id, face) for media_id, _, face in _touched(connection)}
+    return {
+        each.subject for each in media.all_tracks(connection) if each.subject and (each.media_id, each.face) in touched
+    }
+
+
 def ensure_held_out(folder: Folder, catalogue: Catalogue) -> None:
     """Unless the lab has named its own, hold out what is due. Called before any frame is drawn."""
-    with folder.db.write() as connection:
-        subjects, stretches = due(connection, catalogue)
+    if len(catalogue.faces) < holdout.LEAST_FACES:
+        return
+    with folder.db.read() as connection:
+        if _due(connection, catalogue) == ([], []):
+            return
+    with folder.db.write() as connection:  # Worked out again, since a label may have come meanwhile.
+        subjects, stretches = _due(connection, catalogue)
         media.hold_out_subjects(connection, subjects)
         media.hold_out_stretches(connection, stretches)
 
 
-def due(connection: Connection, catalogue: Catalogue) -> tuple[list[int], list[Stretch]]:
+def held_in_replay(catalogue: Catalogue, covered: Rows) -> tuple[NDArray[np.bool_], bool]:
+    """The faces that a simulation on these rows measures on, and whether they are whole subjects.
+
+    They are the study's own held-out ones if possible. A replay starts with no labels, so otherwise any may be.
+    """
+    if catalogue.of_held_subject[covered].any():
+        return catalogue.of_held_subject, True
+    people = _people(catalogue.tracks[track] for track in np.unique(catalogue.track[covered]))
+    if chosen := holdout.subjects_to_hold(people, (), ()):
+        return catalogue.of_subjects([people[name] for name in chosen]), True
+    if catalogue.held[covered].any():
+        return catalogue.held, False
+    return catalogue.within(_stretches(catalogue, np.zeros(len(catalogue.faces), bool))), False
+
+
+def _due(connection: Connection, catalogue: Catalogue) -> tuple[list[int], list[Stretch]]:
     """The subjects, or failing those the stretches, that are yet to be held out."""
     stored = settings.read(connection)
-    if stored.get(_NAMED) or not stored["held_out_share"] or len(catalogue.faces) < holdout.LEAST_FACES:
+    if stored.get(_NAMED) or not stored["held_out_share"]:
         return [], []
-    touched = np.zeros(len(catalogue.faces), bool)
-    touched[catalogue.rows(_touched(connection))] = True
-    tracks = catalogue.tracks
-    ids = {track.subject: track.subject_id for track in tracks.values() if track.subject and track.subject_id}
-    held = {track.subject for track in tracks.values() if track.subject and track.held_out}
-    seen = {tracks[track].subject or "" for track in np.unique(catalogue.track[touched])}
-    chosen = holdout.subjects_to_hold(ids, held, seen)
+    people = _people(catalogue.tracks.values())
+    held = {track.subject for track in catalogue.tracks.values() if track.subject and track.held_out}
+    chosen = holdout.subjects_to_hold(people, held, touched_subjects(connection))
     if held or chosen:
-        return [ids[name] for name in chosen], []
-    stretches, taken = [], touched | catalogue.held
+        return [people[name] for name in chosen], []
+    taken = catalogue.held.copy()
+    taken[catalogue.rows(_touched(connection))] = True
+    return [], _stretches(catalogue, taken)
+
+
+def _people(tracks: Iterable[Track]) -> dict[str, int]:
+    """Subjects' ids by name. A further face in a video may be a glimpse of someone who is counted already."""
+    return {each.subject: each.subject_id for each in tracks if each.subject and each.subject_id and each.face == 0}
+
+
+def _stretches(catalogue: Catalogue, taken: NDArray[np.bool_]) -> list[Stretch]:
+    stretches = []
     for track, rows in grouped(catalogue.track):
-        seen_there = catalogue.faces.sightings[rows]
-        for part in holdout.stretches_to_hold(tracks[track].sha256, seen_there["time"], taken[rows]):
-            stretches.append(Stretch(track, *seen_there["frame"][part[[0, -1]]].tolist()))
-    return [], stretches
+        seen = catalogue.faces.sightings[rows]
+        for part in holdout.stretches_to_hold(catalogue.tracks[track].sha256, seen["time"], taken[rows]):
+            stretches.append(Stretch(track, *seen["frame"][part[[0, -1]]].tolist()))
+    return stretches
 
 
 def _touched(connection: Connection) -> Collection[FaceKey]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -11,7 +12,8 @@ import numpy as np
 from annotator.catalogue import Catalogue
 from annotator.coding import checked_coder
 from annotator.folder import Folder
-from annotator.formats.label_table import LabelRow, read_label_table
+from annotator.formats.label_table import LabelRow, NotALabelTable, read_label_table
+from annotator.learner import Snapshot
 from annotator.verdicts import FaceKey, after, by_coder, key_of
 from core.errors import InputError
 from core.facs.verdict import Verdict
@@ -29,6 +31,10 @@ class ImportReport:
     """Rows that say what their coder had said already."""
     skipped: int = 0
     """Rows with neither a score nor an expression."""
+    replaced: int = 0
+    """Imported labels that contradict an earlier one by the same coder, and take its place."""
+    held_out: int = 0
+    """Imported labels on held-out faces that were not drawn for measurement."""
     faceless: int = 0
     """Imported labels on frames where no face was found or sought. They are kept, but train nothing."""
     assumed_aus: tuple[int, ...] = ()
@@ -39,6 +45,10 @@ class ImportReport:
         yield f"Labels imported: {self.imported:,}. Already there: {self.unchanged:,}. Empty rows: {self.skipped:,}."
         if self.assumed_aus:
             yield f"Scores without coded_aus were taken to cover AUs {', '.join(map(str, self.assumed_aus))}."
+        if self.replaced:
+            yield f"{self.replaced:,} replace what the same coder said before; name the coder if it was someone else."
+        if self.held_out:
+            yield f"{self.held_out:,} are on held-out faces; they train nothing, and measure once drawn at random."
         if self.faceless:
             yield f"{self.faceless:,} are on frames where no face was found or sought; they stay, but train nothing."
 
@@ -70,19 +80,41 @@ def import_labels(
         for (key, name), rows in found.items():
             said = [_label(row, key, coder_id(name), aus) for _, row in rows]
             verdict = earlier = before.get(key, {}).get(name)
+            replaced = 0
             for label in said:
-                verdict = after(verdict or Verdict(), label, folder.codebook)
+                old, verdict = verdict or Verdict(), after(verdict or Verdict(), label, folder.codebook)
+                replaced += not old.actions.items() <= verdict.actions.items() or old.expression not in (
+                    None,
+                    verdict.expression,
+                )
             if verdict == earlier:
                 report.unchanged += len(rows)
                 continue
+            report.replaced += replaced
             if pick := asked.get(key):
-                origin = {"draw": pick.draw, "pick_id": pick.id, "round_id": pick.round_id, "model_id": pick.model_id}
+                origin: dict[str, Any] = {
+                    "draw": pick.draw,
+                    "pick_id": pick.id,
+                    "round_id": pick.round_id,
+                    "model_id": pick.model_id,
+                }
                 said = [replace(label, **origin) for label in said]
             new += [replace(label, import_id=import_id(path)) for label, (path, _) in zip(said, rows, strict=True)]
         labels.append(connection, new)
     report.imported = len(new)
     report.faceless = sum(catalogue.row(*key_of(label)) is None for label in new)
+    report.held_out = int(catalogue.held[catalogue.rows(key_of(each) for each in new if each.draw != "uniform")].sum())
     return report
+
+
+def holds_unimported(path: Path, snapshot: Snapshot) -> bool:
+    """Whether a file may hold a coder's work that the study does not have."""
+    labelled = {key_of(label) for label in snapshot.records if label.kind == "label"}
+    try:
+        rows = read_label_table(path, snapshot.folder.codebook).rows
+        return any(key not in labelled for _, key in placed(path, rows, snapshot.catalogue))
+    except InputError as error:
+        return not isinstance(error, NotALabelTable)
 
 
 def placed(path: Path, rows: Iterable[LabelRow], catalogue: Catalogue) -> Iterator[tuple[LabelRow, FaceKey | None]]:
@@ -117,11 +149,12 @@ def _frame(row: LabelRow, catalogue: Catalogue, media_id: int) -> int:
 
 
 def _face(row: LabelRow, faces: Collection[int]) -> int:
-    if len(faces) > 1 and row.face is None:
-        raise InputError(f"That frame of {row.file} has {len(faces)} faces; say which in a face column.")
+    if row.face is None and any(faces):
+        shown = f"{len(faces)} faces" if len(faces) > 1 else "only someone other than its main person"
+        raise InputError(f"That frame of {row.file} has {shown}; say which face is meant in a face column.")
     if faces and row.face not in (None, *faces) and row.face != 0:
         raise InputError(f"That frame of {row.file} has no face {row.face}; `export frames` lists its faces.")
-    return next(iter(faces), 0) if row.face is None else row.face
+    return row.face or 0
 
 
 def _label(row: LabelRow, key: FaceKey, coder_id: int, aus: tuple[int, ...]) -> NewLabel:

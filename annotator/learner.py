@@ -1,14 +1,13 @@
 """A study as the learner sees it: the pool, the labelled set, and classifiers that are up to date with both."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from annotator.catalogue import Catalogue
@@ -59,13 +58,6 @@ class Learner:
         """With `up_to`, the labels after the one with that id are left out."""
         return Snapshot(self, up_to)
 
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Keep other processes from drawing frames meanwhile, so that none is drawn twice."""
-        self.folder.derived.mkdir(exist_ok=True)
-        with FileLock(self.folder.derived / "drawing.lock"):
-            yield
-
     def space(self, name: str, faces: Faces, rows: Rows, recipe: str) -> Space:
         if self._space is None or self._space[0] != name:
             file = self.folder.derived / "spaces" / f"{name}.safetensors"
@@ -90,11 +82,17 @@ class Snapshot:
             self.records = [label for label in labels.standing(connection) if up_to is None or label.id <= up_to]
             self.picks = rounds.all_picks(connection)
         self.catalogue = learner.catalogue()
-        self.faces = self.catalogue.faces
         self.scheme = Scheme(
             self.settings.scheme, folder.codebook, folder.emotion_table(), self.settings.presence_threshold
         )
-        self._space_name = digest(self.catalogue.digest, self.settings.features, EXTRACTOR, _METHOD)
+
+    @property
+    def faces(self) -> Faces:
+        return self.catalogue.faces
+
+    @cached_property
+    def _space_name(self) -> str:
+        return digest(self.catalogue.digest, self.settings.features, EXTRACTOR, _METHOD)
 
     @cached_property
     def verdicts(self) -> dict[int, Verdict]:
@@ -163,7 +161,7 @@ class Snapshot:
     def trained(self) -> Trained:
         if self.model is None:
             raise InputError(
-                "The study has no labels to train on (those on held-out faces only measure); code or import some first."
+                "The study has no labels on faces that can be trained on; code or import some that are not held out."
             )
         return Trained.of(self.model)
 
@@ -171,7 +169,8 @@ class Snapshot:
     def _open_rows(self) -> Rows:
         rows = np.flatnonzero(~self.catalogue.held)
         if not len(rows):
-            raise InputError("The study has no faces that are not held out; add videos or photographs first.")
+            cause = "Every face in the study is held out" if len(self.faces) else "The study has no faces"
+            raise InputError(f"{cause}; add videos or photographs to learn from.")
         return rows
 
 

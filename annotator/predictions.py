@@ -11,6 +11,7 @@ from annotator.stages import Progress
 from core.classifiers import Prediction
 from core.classifiers.scores import decided_scores
 from core.facs import EXPRESSIONS
+from core.features.baseline import LEAST_SECONDS
 from core.labels import Scheme
 
 
@@ -23,6 +24,21 @@ def prediction_table(
         found = rows[rows != NO_FACE]
         done += len(found)
         yield pd.concat([table, spread(_columns(predict(listing.faces, found), scheme), rows)], axis=1)
+
+
+def lacking_baselines(listing: Listing, recipe: str) -> list[str]:
+    faces = listing.faces
+    lacking = {
+        int(faces.source[rows[0]]) for subject, rows in faces.rows_of.items() if faces.baseline(subject, recipe) is None
+    }
+    names = [file.name for file in listing.files if file.source in lacking]
+    if not names:
+        return []
+    others = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+    return [
+        f"In {names[0]}{others}, someone is seen too briefly to have a baseline, so their AUs are less certain; "
+        f"give {LEAST_SECONDS} seconds or photographs of each person, as one subject."
+    ]
 
 
 def _columns(prediction: Prediction, scheme: Scheme) -> pd.DataFrame:

@@ -55,12 +55,18 @@ class Drawing:
         return [self.pick(row, "uniform", "held out, for measurement") for row in rows]
 
     def for_screen(self, settings: Settings, kept: Sequence[Pick]) -> list[NewPick]:
-        """What fills a round beside the picks that it keeps, shuffled so that the coder cannot tell the two kinds."""
+        """What fills a round beside the picks that it keeps."""
         measuring = sum(pick.draw == "uniform" for pick in kept)
         room = settings.round_size - len(kept)
         uniform = self.uniform(min(round(settings.round_size * settings.held_out_share) - measuring, room))
-        picks = uniform + self.queried(room - len(uniform), settings.strategy, settings.find)
-        return [picks[index] for index in self._rng.permutation(len(picks))]
+        return self.mixed(self.queried(room - len(uniform), settings.strategy, settings.find), uniform)
+
+    def mixed(self, queried: list[NewPick], uniform: list[NewPick]) -> list[NewPick]:
+        """With the held-out picks at random places, so that a coder cannot tell the two kinds apart."""
+        picks = list(queried)
+        for pick in uniform:
+            picks.insert(self._rng.integers(len(picks) + 1), pick)
+        return picks
 
     def pick(self, row: int, draw: Draw, reason: str) -> NewPick:
         return NewPick(int(self.snapshot.catalogue.track[row]), self.snapshot.catalogue.key(row)[1], draw, reason)
@@ -69,7 +75,7 @@ class Drawing:
 def prepare_rounds(learner: Learner) -> None:
     """Retrain, draw again what the coder has not seen yet, and top the screen's rounds up."""
     folder = learner.folder
-    with learner.alone():
+    with learner.folder.lock("drawing"):
         seen = situation(folder)
         snapshot = _ready(learner)
         if not snapshot.catalogue.held.all():
@@ -98,21 +104,21 @@ def next_round(
     """A round for a table. It replaces whatever earlier tables asked for and did not get."""
     _check_size(size, 0 if held_out else 1)
     _check_size(held_out, 0)
-    with learner.alone():
+    with learner.folder.lock("drawing"):
         snapshot = _ready(learner)
         with learner.folder.db.read() as connection:
             unanswered = [
                 pick for picks in rounds.open_rounds(connection, "table") for pick in picks if not pick.answered
             ]
         drawing = Drawing(snapshot, unanswered)
-        picks = drawing.queried(size, strategy, find) + _measurement(drawing, held_out)
+        picks = drawing.mixed(drawing.queried(size, strategy, find), _measurement(drawing, held_out))
         _add_round(snapshot, "table", strategy, picks, unanswered)
     return snapshot, picks
 
 
 def order_held_out(learner: Learner, size: int) -> int:
     _check_size(size, 1)
-    with learner.alone():
+    with learner.folder.lock("drawing"):
         snapshot = _ready(learner)
         picks = _measurement(Drawing(snapshot), size)
         _add_round(snapshot, "screen", "measurement", picks)
@@ -121,7 +127,7 @@ def order_held_out(learner: Learner, size: int) -> int:
 
 def order_second_look(learner: Learner, keys: Collection[FaceKey]) -> int:
     """Put labelled faces on the screen again. The new label is a correction of the same coder's old one."""
-    with learner.alone():
+    with learner.folder.lock("drawing"):
         snapshot = learner.snapshot()
         queued = {key_of(pick) for pick in snapshot.picks if pick.draw == "browsed" and not pick.answered}
         rows = snapshot.catalogue.rows(key for key in dict.fromkeys(keys) if key not in queued)

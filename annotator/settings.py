@@ -57,7 +57,7 @@ class Settings:
         _check("mafe_weights", isinstance(self.mafe_weights, str | None), "the path of a safetensors file")
         _check("mafe_channels", self.mafe_channels in (None, "RGB", "BGR"), "RGB or BGR")
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, /, **changes: Any) -> Self:
         for name in changes.keys() - self.changeable().keys():
             raise InputError(f"{name} is not a setting that can be changed; use one of {', '.join(self.changeable())}.")
         if isinstance(changes.get("mafe_weights"), str | PathLike):

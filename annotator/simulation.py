@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from annotator.formats.label_table import read_label_table
-from annotator.holdout import due
+from annotator.holdout import held_in_replay
 from annotator.importing import placed
 from annotator.learner import POOL_SIZE, Snapshot, fit_space, sample
 from annotator.stages import Progress
@@ -18,6 +18,7 @@ from core.evaluation import figures
 from core.facs.verdict import Verdict
 from core.labels import Answers, Labels
 from core.loop import replay
+from core.pool import Rows
 from core.queries import QUERIES, Query
 
 
@@ -26,35 +27,36 @@ class Simulation:
     truth: Labels
     """The pool, with the answers that the supervisor will give."""
     held_out: Labels
+    new_people: bool
 
     @classmethod
     def prepare(cls, snapshot: Snapshot, tables: Iterable[Path], features: str) -> "Simulation":
-        """The faces that the study holds out, or would at its first round, measure; the rest are the pool."""
         catalogue, said = snapshot.catalogue, _read_truth(snapshot, tables)
-        with snapshot.folder.db.read() as connection:
-            subjects, stretches = due(connection, catalogue)
-        held = catalogue.held | catalogue.of_subjects(subjects) | catalogue.within(stretches)
         rows = np.array(sorted(said), np.intp)
         if not len(rows):
             raise InputError("No row of the truth names a face in this study; add the media that it describes.")
-        if held[rows].all() or not held[rows].any():
-            kind = "outside the held-out ones" if held[rows].all() else "that is held out"
-            raise InputError(f"The truth labels no face {kind}; give a table that covers both the pool and those.")
+        measuring, new_people = held_in_replay(catalogue, rows)
+        held = measuring | catalogue.held
+        if held[rows].all() or not measuring[rows].any():
+            raise InputError("The truth covers too few faces to both learn and measure on; give a fuller table.")
         space = fit_space(snapshot.faces, np.flatnonzero(~held), features)
-        parts = (sample(part, POOL_SIZE, 0) for part in (rows[~held[rows]], rows[held[rows]]))
-        scheme = snapshot.scheme
-        return cls(
-            *(
-                Labels(scheme, snapshot.faces.pool(part, space), Answers.of([said[row] for row in part], scheme))
-                for part in parts
-            )
-        )
+
+        def labels(part: Rows) -> Labels:
+            part = sample(part, POOL_SIZE, 0)
+            answers = Answers.of([said[row] for row in part], snapshot.scheme)
+            return Labels(snapshot.scheme, snapshot.faces.pool(part, space), answers)
+
+        return cls(labels(rows[~held[rows]]), labels(rows[measuring[rows]]), new_people)
 
     def curve(self, query: Query, sizes: Iterable[int], seed: int) -> Iterator[dict[str, float]]:
         """The held-out figures after each round."""
         for labelled, classifiers in replay(self.truth, query, sizes, seed):
             measured = figures(classifiers.predict(self.held_out.faces), self.held_out.answers, self.truth.scheme)
-            yield {"labels": len(labelled), "held_out_frames": len(self.held_out)} | measured
+            yield {
+                "labels": len(labelled),
+                "held_out_frames": len(self.held_out),
+                "new_people": int(self.new_people),
+            } | measured
 
 
 def simulate(
@@ -82,7 +84,8 @@ def simulate(
 
 def _read_truth(snapshot: Snapshot, tables: Iterable[Path]) -> dict[int, Verdict]:
     """By row. A truth table may cover more files than the study has."""
-    codebook, said = snapshot.folder.codebook, {}
+    codebook = snapshot.folder.codebook
+    said: dict[int, Verdict] = {}
     for path in tables:
         for line, key in placed(path, read_label_table(path, codebook).rows, snapshot.catalogue):
             if key and (row := snapshot.catalogue.row(*key)) is not None:

@@ -65,7 +65,7 @@ class Study:
     def settings(self) -> Settings:
         return self._folder.settings
 
-    def configure(self, **changes: Any) -> Settings:
+    def configure(self, /, **changes: Any) -> Settings:
         changed = self.settings.changed(**changes)
         if changes:
             with self._folder.db.write() as connection:
@@ -106,6 +106,12 @@ class Study:
         name = checked_coder(default_coder() if coder is None else coder)
         return import_labels(self._folder, self._learner.catalogue(), as_paths(paths), name, looked_for)
 
+    def lacks_labels_in(self, table: StrPath) -> bool:
+        """Whether overwriting this file could lose labels that have not been imported."""
+        from annotator.importing import holds_unimported
+
+        return as_path(table).is_file() and holds_unimported(as_path(table), self._learner.snapshot())
+
     def train(self) -> Trained:
         """Bring the SVMs up to date with the labels. `next`, `predict` and the coding screen do so unasked."""
         return self._learner.snapshot().trained()
@@ -136,7 +142,9 @@ class Study:
         from annotator.exports import pick_table
         from annotator.rounds import next_round
 
-        chosen = self.settings.changed(find=find, strategy=strategy or self.settings.strategy)
+        if find not in (None, *self.scheme):
+            raise InputError(f"AU{find} is not in this study's scheme; look for an AU of the scheme.")
+        chosen = self.settings.changed(strategy=strategy or self.settings.strategy)
         snapshot, picks = next_round(
             self._learner, chosen.round_size if n is None else n, chosen.strategy, find, held_out
         )
@@ -166,11 +174,11 @@ class Study:
         every: int = 1,
         progress: Progress = silent,
     ) -> list[str]:
-        """Write predictions for media that need not be in the study. Return a sentence for each file skipped."""
+        """Write predictions for media that need not be in the study. Return what the user should be told."""
         from annotator.formats.tables import write_table
         from annotator.ingest.sources import Options
         from annotator.ingest.visiting import visiting
-        from annotator.predictions import prediction_table
+        from annotator.predictions import lacking_baselines, prediction_table
         from annotator.predictors import predictor
 
         options, snapshot = Options(subject, subject_from, cropped, every), self._learner.snapshot()
@@ -180,6 +188,7 @@ class Study:
         def chunks() -> Iterable[pd.DataFrame]:  # Lazy, so that an output that cannot be written is refused first.
             with visiting(self._folder.derived, paths, options, problems, progress) as listing:
                 yield from prediction_table(listing, predict, snapshot.scheme, progress)
+                problems.extend(lacking_baselines(listing, snapshot.settings.features))
 
         write_table(chunks(), as_path(output))
         return problems

@@ -121,3 +121,5 @@ def show_curves(curves: pd.DataFrame) -> None:
     last = curves[curves["labels"] == curves["labels"].max()]
     measures = ["labels", "held_out_frames", "mean_ap", "mean_f1", "expression_macro_f1"]
     print(last.groupby("strategy")[measures].mean().dropna(axis=1).round(3).convert_dtypes().to_string())
+    if not last["new_people"].all():
+        say("No whole subject could be held out, so the figures do not show how the model does on new people.")

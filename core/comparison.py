@@ -36,7 +36,7 @@ def compare(incumbent: Prediction, challenger: Prediction, validation: Labels, d
             old, new = (average_precision(truth, chance, weights[:, known]) for chance in chances)
             old_f1, new_f1 = (f1(truth, each.aus.present[known, column]) for each in models)
             comparisons.append(_verdict(f"AU{au}", "AP", int(truth.sum()), old, new, bool(new_f1 >= old_f1)))
-    expected = validation.answers.derived if derived else validation.answers.expression
+    expected = validation.answers.expressions(derived)
     known = expected != UNKNOWN
     said = [each.expressions.decided[known] for each in models]
     if known.any() and UNKNOWN not in np.concatenate(said):

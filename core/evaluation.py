@@ -32,7 +32,7 @@ def figures(prediction: Prediction, truth: Answers, scheme: Scheme) -> dict[str,
     decided = presence_in(scores, scheme)
     every = au_figures(prediction.aus.probability, decided, truth.present)
     clear = au_figures(prediction.aus.probability, decided, np.where(truth.intensity == 1, np.nan, truth.present))
-    expected = truth.derived if truth.expressions_are_derived else truth.expression
+    expected = truth.expressions(truth.expressions_are_derived)
     known = expected != UNKNOWN
     ruled = np.array([by_rules(score) for score in scores], np.intp)
     return {

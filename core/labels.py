@@ -14,7 +14,7 @@ from core.facs.verdict import Verdict
 from core.pool import INSTANT_S, Pool, Rows
 
 UNKNOWN = -1
-_STRETCH = round(4 / INSTANT_S)
+_LEAST_FOLDS = 5
 _SIDES = {"L": 1.0, "R": -1.0, "U": np.nan}
 
 
@@ -48,9 +48,7 @@ class Answers:
         cell = cache(lambda actions: _cell(actions, scheme.threshold))
         cells = np.array([[cell(verdict.actions.get(au)) for au in scheme.aus] for verdict in verdicts], np.float32)
         present, intensity, side = cells.reshape(len(verdicts), len(scheme.aus), 3).transpose(2, 0, 1)
-        # A face that was coded for fewer AUs than usual may be showing anything in the others.
-        known = Counter(au for verdict in verdicts for au in verdict.actions)
-        usual = frozenset(au for au in scheme.aus if known[au] > max(known.values(), default=0) / 2)
+        usual = _full_coding(verdicts, scheme)
 
         @cache
         def derive(score: Score) -> str | None:
@@ -76,8 +74,13 @@ class Answers:
 
     @property
     def expressions_are_derived(self) -> bool:
-        """Rules stand in for coders until they have labelled two different expressions."""
-        return len(np.unique(self.expression[self.expression != UNKNOWN])) < 2
+        """Rules stand in for coders until these have given two expressions, on half as many faces as rules could."""
+        given = self.expression[self.expression != UNKNOWN]
+        return len(np.unique(given)) < 2 or 2 * len(given) < (self.derived != UNKNOWN).sum()
+
+    def expressions(self, derived: bool) -> Rows:
+        """The coders' own, and if `derived` the rules' where they gave none."""
+        return np.where(derived & (self.expression == UNKNOWN), self.derived, self.expression)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +101,21 @@ class Labels:
     @property
     def folds(self) -> Rows:
         """Faces that must be left out together: by subject, or by stretch of time while there are too few subjects."""
-        return self.faces.subjects if len(np.unique(self.faces.subjects)) >= 5 else self.faces.instants // _STRETCH
+        faces = self.faces
+        choices = (faces.subjects, *(faces.instants // round(seconds / INSTANT_S) for seconds in (4, 1, 0.3)))
+        return next((folds for folds in choices if len(np.unique(folds)) >= _LEAST_FOLDS), faces.ids)
+
+
+def _full_coding(verdicts: Sequence[Verdict], scheme: Scheme) -> frozenset[int]:
+    """The widest set of AUs that several faces were coded for. A face coded for fewer may show anything in the rest.
+
+    It is empty if it would leave out most of what the emotion rules ask of the scheme.
+    """
+    counts = Counter(frozenset(verdict.actions).intersection(scheme.aus) for verdict in verdicts if verdict.actions)
+    several = min(5, max(counts.values(), default=0))
+    widest = max((aus for aus, count in counts.items() if count >= several), key=len, default=frozenset())
+    asked = scheme.emotions.aus.intersection(scheme.aus)
+    return widest if 2 * len(widest & asked) > len(asked) else frozenset()
 
 
 def _cell(actions: tuple[Action, ...] | None, threshold: str) -> tuple[float, int, float]:

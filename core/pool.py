@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,9 @@ class Pool:
 
     def __add__(self, other: "Pool") -> Self:
         coordinates = {view: np.vstack([own, other.coordinates[view]]) for view, own in self.coordinates.items()}
-        columns = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _COLUMNS}
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _COLUMNS
+        }
         return replace(self, coordinates=coordinates, **columns)
 
     def take(self, rows: Rows | NDArray[np.bool_]) -> Self:

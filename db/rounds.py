@@ -54,7 +54,12 @@ def open_rounds(connection: Connection, destination: Destination, strategies: Co
 
 
 def count_finished(connection: Connection, destination: Destination) -> int:
-    finished = rounds.c.destination == destination, rounds.c.id.not_in(_waiting(destination).correlate(None))
+    """A round that was replaced before any of it was answered does not count."""
+    answered = select(picks.c.round_id).select_from(picks.join(tracks)).where(~picks.c.withdrawn, _ANSWERED)
+    finished = (
+        rounds.c.destination == destination,
+        rounds.c.id.in_(answered.except_(_waiting(destination).correlate(None))),
+    )
     return connection.execute(select(func.count()).select_from(rounds).where(*finished)).scalar_one()
 
 

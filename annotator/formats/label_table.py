@@ -20,6 +20,10 @@ _LEVELS = {"false": 0, "no": 0, "true": 1, "yes": 1} | {
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 
 
+class NotALabelTable(InputError):
+    """A table with no column for labels."""
+
+
 @dataclass(frozen=True, slots=True)
 class LabelRow:
     line: int
@@ -44,9 +48,14 @@ def read_label_table(path: Path, codebook: Codebook) -> LabelTable:
     """Read a CSV, TSV or xlsx label table. One bad row refuses the whole file, by line and cause."""
     sheet = read_sheet(path, _is_header)
     if sheet is None:
-        raise InputError(
+        raise NotALabelTable(
             f"{path.name} has no header row that names a file column and a score, expression or AU column; "
             "add one, such as file,frame,score."
+        )
+    if {"face_found", "p_neutral"} <= {heading.casefold() for heading in sheet.header}:
+        raise InputError(
+            f"{path.name} holds a model's predictions, which are no coder's labels; "
+            "copy the file, frame and score of the rows that you have checked into a table of their own."
         )
     reader = _RowReader(path, sheet, codebook)
     conflicts_in = cache(lambda score: conflicts(score, codebook))

@@ -6,11 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 from sqlalchemy import Connection
 
 from annotator.folder import Folder
-from annotator.holdout import hold_out_media
+from annotator.holdout import hold_out_media, touched_subjects
 from annotator.ingest.analysis import analyse
 from annotator.ingest.segments import Job
 from annotator.ingest.sources import Options, SubjectNames, content_hash, find_media, skipped
@@ -21,7 +20,7 @@ from annotator.stages import Progress
 from core.errors import InputError
 from core.media import Photo, open_media
 from db import media
-from db.records import Media, MediaPath
+from db.records import Media, MediaPath, Track
 
 
 @dataclass
@@ -46,13 +45,18 @@ def add(
 ) -> AddReport:
     report = AddReport()
     files = find_media(paths, report.problems)
-    folder.derived.mkdir(exist_ok=True)
     progress("Waiting for other media to be added", 0, 0)
-    with FileLock(folder.derived / "adding.lock"):
+    with folder.lock("adding"):
         with folder.db.read() as connection:
             present = media.all_media(connection)
-            names = SubjectNames(options, {track.subject for track in media.all_tracks(connection) if track.subject})
+            tracks = media.all_tracks(connection)
+            too_late = touched_subjects(connection) if held_out else set()
+        names = SubjectNames(options, {track.subject for track in tracks if track.subject})
+        cause = "its subject was labelled or queried already, so cannot be held out"
+        report.problems += [skipped(file, cause) for file in files if options.subject_of(file) in too_late]
+        files = [file for file in files if options.subject_of(file) not in too_late]
         new, known = _sort_out(folder, files, list(present.values()), options, report, progress)
+        report.problems += _options_kept(known, tracks, options)
         with folder.db.write() as connection:
             for entry, path in known:
                 _relink(connection, entry, path)
@@ -92,8 +96,6 @@ def _sort_out(
             if entry := by_hash.get(sha256):
                 known.append((entry, stamp(file)))
                 report.known += 1
-                if (entry.cropped, entry.every) != (options.cropped, options.every) and entry.frames > 1:
-                    report.problems.append(f"{file} was added before with other options, which it keeps.")
             elif sha256 in new:
                 new[sha256].paths.append(stamp(file))
             else:
@@ -105,11 +107,23 @@ def _sort_out(
     return list(new.values()), known
 
 
+def _options_kept(known: list[tuple[Media, MediaPath]], tracks: list[Track], options: Options) -> list[str]:
+    subjects = {track.media_id: track.subject for track in tracks if track.face == 0}
+    return [
+        f"{path.path} was added before with other options, which it keeps."
+        for entry, path in known
+        if entry.cropped != options.cropped
+        or (entry.frames > 1 and entry.every != options.every)
+        or options.subject_of(Path(path.path))
+        not in (None, subjects.get(entry.id, options.subject_of(Path(path.path))))
+    ]
+
+
 def _relink(connection: Connection, entry: Media, path: MediaPath) -> None:
-    """Record one more place for a content. It replaces those of the same name that have gone, as after a move."""
+    """Record one more place for a content. It replaces those that were moved or renamed."""
     if path not in entry.paths:
         for old in map(Path, (each.path for each in entry.paths)):
-            if old.name == Path(path.path).name and not old.exists():
+            if not old.exists() and (old.name == Path(path.path).name or old.parent.is_dir()):
                 media.remove_path(connection, str(old))
         media.put_path(connection, entry.id, path)
 

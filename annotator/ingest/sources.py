@@ -32,6 +32,10 @@ class Options:
                 f"One frame in every {self.every} cannot be used; give a whole number from 1 to a million."
             )
 
+    def subject_of(self, path: Path) -> str | None:
+        """The subject that the options name for a file, if they name one."""
+        return (self.subject or (path.parent.name if self.subject_from == "folder" else "")).strip() or None
+
 
 class SubjectNames:
     """Names the person in each file. Files that count as different people never share a name."""
@@ -41,10 +45,9 @@ class SubjectNames:
 
     def of(self, path: Path, face: int, is_photo: bool) -> str | None:
         """Only the main face is the subject that the options name; anyone else in view is their own."""
-        named = self._options.subject or (path.parent.name if self._options.subject_from == "folder" else None)
-        if named and face == 0:
-            self._taken.add(named.strip())
-            return named.strip()
+        if face == 0 and (named := self._options.subject_of(path)):
+            self._taken.add(named)
+            return named
         if is_photo and (face > 0 or self._options.subject_from != "file"):
             return None
         stem = path.stem if face == 0 else f"{path.stem} face {face}"

@@ -47,7 +47,8 @@ def visiting(
             sha256: problem for sha256, (_, problem) in zip(jobs, analyse(list(jobs.values()), progress), strict=True)
         }
         names, subjects = Names((file, file) for file in files), SubjectNames(options)
-        sources, listed = [], []
+        sources: list[Source] = []
+        listed = []
         for file, sha256 in contents.items():
             if failures[sha256]:
                 problems.append(skipped(file, failures[sha256]))

@@ -23,7 +23,7 @@ class Lessons:
     """For each labelled face. A subject's lot is fixed, so no warm start brings in what it was taught about them."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Lessons":
+    def of(cls, snapshot: Snapshot, validating: bool | None = None) -> "Lessons":
         if not len(snapshot.training_rows):
             raise InputError("MAFE has no labels to train on; code or import some first.")
         catalogue = snapshot.catalogue
@@ -31,14 +31,15 @@ class Lessons:
         kept_back = np.array(
             [holdout.validates(people[track]) for track in catalogue.track[snapshot.training_rows]], bool
         )
-        validating = len(set(people.values())) >= holdout.LEAST_TO_VALIDATE and kept_back.mean() <= 0.5
+        if validating is None:
+            validating = len(set(people.values())) >= holdout.LEAST_TO_VALIDATE and kept_back.mean() <= 0.5
         return cls(snapshot, bool(validating), kept_back & validating)
 
     def bundle(self, pixels: int, progress: Progress) -> Bundle:
         snapshot = self.snapshot
         rows = snapshot.training_rows[~self.validation]
         answers = snapshot.labelled.answers
-        expressions = answers.derived if answers.expressions_are_derived else answers.expression
+        expressions = answers.expressions(answers.expressions_are_derived)
         aus = np.nan_to_num(answers.present, nan=UNKNOWN).astype(np.int8)
         codes = tuple(map(str, snapshot.scheme.aus))
         return Bundle(

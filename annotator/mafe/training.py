@@ -7,8 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from annotator.learner import Learner, Snapshot, digest
 from annotator.mafe.lessons import Lessons
 from annotator.mafe.looks import publish_looks
@@ -41,7 +39,7 @@ def train_mafe(learner: Learner, progress: Progress) -> MafeVersion | None:
         _fit(Lessons.of(learner.snapshot()), progress)
         return None
     progress("Waiting for another training to end", 0, 0)
-    with FileLock(run.with_suffix(".lock")):
+    with learner.folder.lock("mafe"):
         alone = "RANK" not in os.environ
         if alone and (run / training.CHECKPOINT_FILE).exists() and (run / _BEGUN).exists():
             _bring_up_to_date(learner.snapshot(up_to=json.loads((run / _BEGUN).read_bytes())), progress)
@@ -50,9 +48,10 @@ def train_mafe(learner: Learner, progress: Progress) -> MafeVersion | None:
 
 def export_bundle(snapshot: Snapshot, folder: Path, progress: Progress) -> None:
     """The labelled faces, for training on a host that has only torch and timm."""
-    bundle = Lessons.of(snapshot).bundle(preset_for(snapshot.settings).architecture.face_size, progress)
-    bundle.save(folder)
-    _write(folder / _ORIGIN, {"study": snapshot.settings.id, "up_to": snapshot.records[-1].id})
+    lessons = Lessons.of(snapshot)
+    lessons.bundle(preset_for(snapshot.settings).architecture.face_size, progress).save(folder)
+    origin = {"study": snapshot.settings.id, "up_to": snapshot.records[-1].id, "validating": lessons.validating}
+    _write(folder / _ORIGIN, origin)
 
 
 def adopt_mafe(learner: Learner, folder: Path, progress: Progress) -> MafeVersion:
@@ -60,9 +59,9 @@ def adopt_mafe(learner: Learner, folder: Path, progress: Progress) -> MafeVersio
     if origin.get("study") != learner.folder.settings.id:
         raise InputError(f"{folder} is not a bundle of this study; train in the folder that `export bundle` wrote.")
     trained, run = networks.load(folder), run_folder(learner.folder)
-    lessons = Lessons.of(learner.snapshot(up_to=origin["up_to"]))
+    lessons = Lessons.of(learner.snapshot(up_to=origin["up_to"]), origin["validating"])
     run.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(run.with_suffix(".lock")):
+    with learner.folder.lock("mafe"):
         shutil.rmtree(run, ignore_errors=True)
         run.mkdir()
         shutil.copy(folder / networks.MODEL_FILE, run)

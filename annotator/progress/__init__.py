@@ -44,7 +44,7 @@ class ProgressReport:
 
 def progress(snapshot: Snapshot) -> ProgressReport:
     labelled, classifiers = snapshot.labelled, snapshot.classifiers
-    test, history = measuring_set(snapshot), History(snapshot)
+    (test, new_people), history = measuring_set(snapshot), History(snapshot)
     aus, expressions = quality(snapshot, test, history)
     targets = Question(snapshot.pool, labelled, classifiers).targets
     stability, second = history.agreements(), classifiers.expressions
@@ -52,8 +52,8 @@ def progress(snapshot: Snapshot) -> ProgressReport:
     return ProgressReport(
         training_labels=len(labelled),
         held_out_labels=len(test),
-        new_people=bool(snapshot.catalogue.of_held_subject.any()),
-        caveat=caveat(snapshot),
+        new_people=new_people,
+        caveat=caveat(snapshot, new_people),
         aus=aus,
         expressions=expressions,
         emotion_table=second.table if second else None,

@@ -14,6 +14,7 @@ from core.labels import UNKNOWN, Labels
 from core.metrics import LEAST_POSITIVES, Estimate, average_precision, estimate, f1, resamples
 
 _CURVE_POINTS = 8
+_ENOUGH = 60
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,17 @@ class TargetProgress:
     """Training labels, AP and F1, all on today's held-out labels."""
 
 
-def measuring_set(snapshot: Snapshot) -> Labels:
+def measuring_set(snapshot: Snapshot) -> tuple[Labels, bool]:
+    """The labels to measure on, and whether they are of held-out subjects.
+
+    A study that began with stretches goes on reporting them until its held-out subjects have labels enough.
+    """
     catalogue = snapshot.catalogue
-    drawn = catalogue.rows({key_of(pick) for pick in snapshot.picks if pick.draw == "uniform"})
-    rows = np.intersect1d(drawn, catalogue.measuring)
-    return snapshot.labels_of(rows[np.isin(rows, list(snapshot.verdicts))])
+    drawn = np.sort(catalogue.rows({key_of(pick) for pick in snapshot.picks if pick.draw == "uniform"}))
+    rows = drawn[np.isin(drawn, list(snapshot.verdicts))]
+    whole = catalogue.of_held_subject[rows]
+    new_people = bool(catalogue.of_held_subject.any() and whole.sum() >= min((~whole).sum(), _ENOUGH))
+    return snapshot.labels_of(rows[whole == new_people]), new_people
 
 
 def quality(snapshot: Snapshot, test: Labels, history: History) -> tuple[list[TargetProgress], list[TargetProgress]]:
@@ -62,7 +69,7 @@ def quality(snapshot: Snapshot, test: Labels, history: History) -> tuple[list[Ta
                 TargetProgress(f"AU{au}", scheme.codebook[au].name, positives, au in classifiers.learned, *figures)
             )
     derived = answers.expressions_are_derived
-    trained, truth = (each.derived if derived else each.expression for each in (answers, test.answers))
+    trained, truth = (each.expressions(derived) for each in (answers, test.answers))
     expressions = []
     for index in classifiers.expressions.classes if classifiers.expressions else ():
         said = {
@@ -81,21 +88,21 @@ def _figures(
     positives, known = int(np.nansum(truth)), ~np.isnan(truth)
     if positives < LEAST_POSITIVES or not said or np.isnan(said[max(said)][0]).all():
         return positives, None, None, []
-    curve = [
-        (size, *au_figures(chance[:, None], decided[:, None], truth[:, None])[0].tolist())
-        for size, (chance, decided) in said.items()
-    ]
+    curve = []
+    for size, (chance, decided) in said.items():
+        ((precision, balance),) = au_figures(chance[:, None], decided[:, None], truth[:, None]).tolist()
+        curve.append((size, precision, balance))
     chance, decided = said[max(said)]
     present, weights = truth[known] == 1, weights[:, known]
     ap = estimate(curve[-1][1], average_precision(present, np.nan_to_num(chance[known]), weights), positives)
     return positives, ap, estimate(curve[-1][2], f1(present, decided[known], weights), positives), curve
 
 
-def caveat(snapshot: Snapshot) -> str:
+def caveat(snapshot: Snapshot, new_people: bool) -> str:
     if not len(snapshot.catalogue.measuring):
         return "No face is held out yet, so there are no quality figures."
     source = "held-out subjects."
-    if not snapshot.catalogue.of_held_subject.any():
+    if not new_people:
         source = (
             "held-out stretches or pictures. These may show the people that the models trained on, "
             "so the figures do not show how they do on new people."

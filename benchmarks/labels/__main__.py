@@ -10,6 +10,7 @@ from benchmarks.labels.studies import Bench
 BENCHMARKS = {
     "posed": saving.posed_figures,
     "rivals": saving.rival_figures,
+    "cross-validation": saving.cross_validated_figures,
     "ferplus": saving.ferplus_figures,
     "calibration": saving.calibration_figures,
     "noise": saving.noise_figures,

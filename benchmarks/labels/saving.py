@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from annotator.simulation import Simulation
 from benchmarks.labels.curves import SEEDS, against, curve, rounds_to
-from benchmarks.labels.studies import Bench, ferplus, posed
+from benchmarks.labels.studies import FOLDS, Bench, ferplus, posed, posed_fold
 from core.disputes import disputes
 from core.loop import replay
 from core.queries import QUERIES
@@ -41,12 +42,26 @@ def rival_figures(bench: Bench) -> None:
     default = _default(bench)
     for name in STRATEGIES:
         for mode in ("in-turn", "joined"):
-            most = 1000 if (name, mode) == ("margin", "in-turn") else 600
+            most = 600 if name == "margin" else 400
             other = curve(
                 bench, f"posed-{name}-{mode}", partial(posed, bench), rival(name, mode == "joined"), rounds_to(most)
             )
             for budget in BUDGETS:
                 print(f"{name}, {mode}: AP {against(other[AP], default[AP], budget)}", flush=True)
+
+
+def cross_validated_figures(bench: Bench) -> None:
+    """The same comparison on posed/pool's own 48 people, in four folds. The defaults were chosen on these."""
+    plans = {"herding": rounds_to(300), "margin": rounds_to(600), "random": [100] * 4 + [400] * 5}
+    figures = {}
+    for name, sizes in plans.items():
+        folds = [
+            curve(bench, f"fold-{fold}-{name}", partial(posed_fold, bench, fold), QUERIES[name], sizes)
+            for fold in range(FOLDS)
+        ]
+        figures[name] = pd.concat(folds).groupby("labels")[AP].mean()
+    for name, budget in product(("margin", "random"), BUDGETS):
+        print(f"{name}: AP {against(figures[name], figures['herding'], budget)}")
 
 
 def ferplus_figures(bench: Bench) -> None:

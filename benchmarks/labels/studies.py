@@ -15,6 +15,7 @@ from annotator.simulation import Simulation
 from core.features.description import EXTRACTOR
 
 POSED_AUS = (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 16, 17, 18, 20, 24, 26, 45)
+FOLDS = 4
 FERPLUS_POOL = 14_000
 
 
@@ -75,6 +76,15 @@ class Bench:
 @cache
 def posed(bench: Bench, features: str = "default") -> Simulation:
     return _simulation(bench.posed_study(), [bench.data / f"posed/{part}.csv" for part in ("pool", "test")], features)
+
+
+@cache
+def posed_fold(bench: Bench, fold: int) -> Simulation:
+    """posed/pool alone, with every fourth person held out."""
+    study, clips = bench.study(f"posed-fold-{fold}"), sorted((bench.data / "posed/pool").glob("*.mp4"))
+    study.add(clips[fold::FOLDS], held_out=True)
+    study.add(clips)
+    return _simulation(study, [bench.data / "posed/pool.csv"], "default")
 
 
 @cache

@@ -33,8 +33,9 @@ class Readings:
 
     @classmethod
     def unknown(cls, faces: int, aus: int) -> Self:
-        shape = faces, aus
-        return cls(*np.full((2, *shape), np.nan, np.float32), np.zeros(shape, bool), *np.zeros((2, *shape), np.int8))
+        probability, strength = np.full((2, faces, aus), np.nan, np.float32)
+        intensity, side = np.zeros((2, faces, aus), np.int8)
+        return cls(probability, strength, np.zeros((faces, aus), bool), intensity, side)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +72,13 @@ class AUClassifiers:
         targets = strengths(answers)
         readings = Readings.unknown(*targets.shape)
         fitted: list[AUClassifier | None] = [None] * len(regions)
-        side_weights, leanings = svm.fit(
-            labelled.faces.features(view, SIDES), np.nan_to_num(targets) * answers.side, folds, 1.0
-        )
+        side_weights, leanings = svm.fit(labelled.faces.features(view, SIDES), targets * answers.side, folds, 1.0)
         for region in np.unique(regions[learned]).tolist():
             columns = np.flatnonzero(learned & (regions == region))
             weights, outputs = svm.fit(labelled.faces.features(view, region), targets[:, columns], folds)
             size = labelled.faces.distances(view, region)
             over_pool = pool.features(view, region) @ weights
-            for index, column in enumerate(columns):
+            for index, column in enumerate(columns.tolist()):
                 strength, present = outputs[:, index], answers.present[:, column]
                 known = ~np.isnan(present)
                 fitted[column] = classifier = AUClassifier(

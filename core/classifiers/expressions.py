@@ -56,7 +56,7 @@ class ExpressionClassifiers:
         Expressions that coders gave are learned from the AUs or from the features, whichever cross-validates better.
         """
         derived = labelled.answers.expressions_are_derived
-        truth = labelled.answers.derived if derived else labelled.answers.expression
+        truth = labelled.answers.expressions(derived)
         known = truth != UNKNOWN
         classes = np.unique(truth[known])
         if len(classes) < 2:
@@ -82,19 +82,22 @@ class ExpressionClassifiers:
         _, best, outputs = min(fits, key=lambda fit: fit[0])
         if best.over_aus is None:
             best = replace(best, leads=_leads(best._logits(pool.features(view, FACE) @ best.weights)))
-        return best, best._read(outputs)
+        return best, best._read(outputs, readings)
 
     def read(self, faces: Pool, readings: Readings) -> Expressions:
         features = self.over_aus(_points(readings)) if self.over_aus else faces.features(self.view, FACE)
-        return self._read(features @ self.weights)
+        return self._read(features @ self.weights, readings)
 
     def _logits(self, outputs: Matrix) -> np.ndarray:
         return self.sharpness * outputs + self.offsets
 
-    def _read(self, outputs: Matrix) -> Expressions:
+    def _read(self, outputs: Matrix, readings: Readings) -> Expressions:
         logits, probability = self._logits(outputs), Expressions.unknown(len(outputs)).probability
         probability[:, self.classes] = softmax(logits, axis=1)
-        return Expressions(probability, self.classes[(logits + self.leads).argmax(1)])
+        decided = self.classes[(logits + self.leads).argmax(1)]
+        if self.table is not None:  # By any table a score of 0 is neutral, however few such faces have been labelled.
+            decided[~readings.present.any(1)] = EXPRESSIONS.index("neutral")
+        return Expressions(probability, decided)
 
 
 def _points(readings: Readings) -> Matrix:

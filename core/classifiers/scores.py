@@ -31,7 +31,8 @@ def decided_scores(readings: Readings, scheme: Scheme) -> list[Score | None]:
         score(tuple((column, side[column], level[column]) for column in order[:count]))
         for order, count, side, level in rows
     ]
-    return [None if blank else each for each, blank in zip(scores, np.isnan(readings.probability).all(1), strict=True)]
+    blank = np.asarray(np.isnan(readings.probability).all(1))
+    return [None if blank[row] else each for row, each in enumerate(scores)]
 
 
 def presence_in(scores: list[Score | None], scheme: Scheme) -> np.ndarray:

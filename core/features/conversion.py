@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -16,7 +17,7 @@ from core.files import publishing
 class Bands(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.backbone = timm.create_model(BACKBONE, pretrained=True, img_size=PIXELS)
+        self.backbone: Any = timm.create_model(BACKBONE, pretrained=True, img_size=PIXELS)
         config = timm.data.resolve_model_data_config(self.backbone)
         self.mean, self.spread = (nn.Buffer(255 * torch.tensor(config[name])) for name in ("mean", "std"))
 

@@ -37,8 +37,8 @@ _X, _Y, _CELL = hog.cell_centres()
 _LEFT = np.flatnonzero(_X < 0.5)
 _RIGHT = hog.mirrored_indices()[_LEFT]
 _CELL_WEIGHT = np.where(_CELL[_LEFT] > _CELL.min(), 2, 1).astype(np.float32)  # Coarse cells are fewer and steadier.
-_SIZES = (136, len(_LEFT), len(embedding.BANDS) * embedding.WIDTH, 136, len(_LEFT))
-_SHAPE, _HOG, _EMBEDDING, _SHAPE_SIDES, _HOG_SIDES = np.split(np.arange(sum(_SIZES)), np.cumsum(_SIZES[:-1]))
+_SIZES = (136, len(_LEFT), len(embedding.BANDS) * embedding.WIDTH, 136, len(_LEFT), 1)
+_SHAPE, _HOG, _EMBEDDING, _SHAPE_SIDES, _HOG_SIDES, _TILT = np.split(np.arange(sum(_SIZES)), np.cumsum(_SIZES[:-1]))
 WIDTH = sum(_SIZES)
 
 
@@ -48,7 +48,9 @@ def fold(faces: Descriptions) -> Matrix:
     left, right = (faces["hog"].take(half, axis=1) * _CELL_WEIGHT for half in (_LEFT, _RIGHT))
     both, apart = (np.ascontiguousarray(points).view(np.float32) for points in (shape + mirrored, shape - mirrored))
     tokens = faces["embedding"].reshape(len(faces), _SIZES[2])
-    return np.hstack([both, left + right, tokens, apart, left - right], dtype=np.float32)
+    # Alignment takes the head's tilt out of everything else.
+    tilt = np.angle(faces["landmarks"][:, [45]] - faces["landmarks"][:, [36]])
+    return np.hstack([both, left + right, tokens, apart, left - right, tilt], dtype=np.float32)
 
 
 def blocks() -> dict[str, dict[str, NDArray[np.intp]]]:
@@ -61,7 +63,7 @@ def blocks() -> dict[str, dict[str, NDArray[np.intp]]]:
             "hog": _HOG[inside[_LEFT]],
             "embedding": _EMBEDDING.reshape(-1, embedding.WIDTH)[region.bands].ravel(),
         }
-    return columns | {SIDES: {"shape": _SHAPE_SIDES, "hog": _HOG_SIDES[_X[_LEFT] > 0.15]}}
+    return columns | {SIDES: {"shape": _SHAPE_SIDES, "hog": _HOG_SIDES[_X[_LEFT] > 0.15], "tilt": _TILT}}
 
 
 def paper_blocks(with_hog: bool) -> dict[str, dict[str, NDArray[np.intp]]]:

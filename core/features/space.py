@@ -31,7 +31,12 @@ class _Block:
     shrinkage: float
 
 
-_BLOCKS = {"shape": _Block(30, 20, 0.1), "hog": _Block(256, 64, 0.3), "embedding": _Block(256, 40, 0.3)}
+_BLOCKS = {
+    "shape": _Block(30, 20, 0.1),
+    "hog": _Block(256, 64, 0.3),
+    "embedding": _Block(256, 40, 0.3),
+    "tilt": _Block(1, 1, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class _Recipe:
     def named(cls, name: str, view: str, video: bool) -> Self:
         if name == "paper":
             return cls(paper_blocks(with_hog=view == COMMON), {"shape": 1, "hog": 1}, context=0, compression=0)
-        return cls(blocks(), {"shape": 1, "hog": 2, "embedding": 1 if video else 2}, often_at_rest=video)
+        return cls(blocks(), {"shape": 1, "hog": 2, "embedding": 1 if video else 2, "tilt": 0.3}, often_at_rest=video)
 
 
 @dataclass(frozen=True, eq=False)

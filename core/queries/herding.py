@@ -8,21 +8,37 @@ import numpy as np
 
 from core.features.kernel import rbf
 from core.features.regions import Matrix
-from core.pool import Pool, Rows
+from core.features.space import FACE
+from core.pool import INSTANT_S, Pool, Rows
 from core.queries.needs import Need, needs
 from core.queries.question import Pick, Question
 
 _SHORTLIST = 1200
-_GAMMA = 1.0
+_GAMMA = 1.2
 """Fixed in the pool's own units. A width taken from the labelled faces collapses when they are near-duplicates."""
 _CROWDING = 0.7
 """Each pick from a subject multiplies the worth of their other faces in that round by this."""
+_OWN_NEED = 0.2
+_SAME_MOMENT = round(0.3 / INSTANT_S)
 _REVISED = 48
+_AT_REST, _AT_REST_UNTIL = 0.15, 80
 
 
 def herding(question: Question, size: int, rng: np.random.Generator) -> list[Pick]:
-    wanted = needs(question)
-    return cover(question, wanted, shortlist(question, wanted, max(_SHORTLIST, size), rng), size)
+    wanted, resting = needs(question), at_rest(question, size, rng)
+    rows = shortlist(question, wanted, max(_SHORTLIST, size), rng)
+    picks = cover(question, wanted, rows[~np.isin(rows, resting)], size - len(resting))
+    return picks + [Pick(row, "a face at rest", 0.0) for row in resting.tolist()]
+
+
+def at_rest(question: Question, size: int, rng: np.random.Generator) -> Rows:
+    """A few quiet faces for the first rounds. Nothing is in doubt about them, but most of any video is like them."""
+    pool = question.pool
+    free = question.free[pool.personal[question.free]]
+    if len(question.taken) >= _AT_REST_UNTIL or not len(free):
+        return free[:0]
+    energy = pool.energy(FACE)[free]
+    return rng.permutation(free[energy <= np.median(energy)])[: int(_AT_REST * min(size, _AT_REST_UNTIL))]
 
 
 def shortlist(question: Question, wanted: list[Need], size: int, rng: np.random.Generator) -> Rows:
@@ -43,7 +59,10 @@ def cover(question: Question, wanted: list[Need], rows: Rows, size: int) -> list
         np.float32,
     )
     weights = by_need.sum(0)
-    appeal, picks = faces.clarity.astype(np.float64), []
+    # A face's own need counts too, or a bland face that is a little like many would be picked over them.
+    own = weights.reshape(len(regions), -1).sum(0).astype(np.float64)
+    appeal, picks = faces.clarity * (own + 1e-12) ** _OWN_NEED, []
+    appeal *= _freshness(faces, question.taken.instants)
     gains, left = np.maximum(alike - covered, 0) @ weights, np.ones(len(rows), bool)
     for _ in range(min(size, len(rows))):
         # Gains only fall, so an old one is a bound, and only the leaders need working out again (Minoux, 1978).
@@ -57,8 +76,15 @@ def cover(question: Question, wanted: list[Need], rows: Rows, size: int) -> list
         )
         covered += newly
         appeal[faces.subjects == faces.subjects[best]] *= _CROWDING
+        appeal *= _freshness(faces, faces.instants[[best]])
         left[best] = False
     return picks
+
+
+def _freshness(faces: Pool, taken: Rows) -> np.ndarray:
+    """Low for the neighbours in time of a face that is taken, which only noise may tell from it."""
+    near = taken[:, None] + np.arange(-_SAME_MOMENT, _SAME_MOMENT + 1)
+    return np.where(np.isin(faces.instants, near), 0.1, 1)
 
 
 def _likeness(faces: Pool, others: Pool, region: str) -> Matrix:

@@ -8,7 +8,7 @@ from core.facs import EXPRESSIONS
 from core.pool import INSTANT_S, Pool
 from core.queries.question import Question
 
-_NOVELTY = 0.2
+_NOVELTY = 0.12
 """The share of need that goes to large movements as such, where faces have a baseline to move from."""
 _SEARCH = 1.0
 """The further share when no target has been found yet. It falls as they are."""
@@ -64,7 +64,7 @@ def novelties(question: Question) -> list[Need]:
         own = [target for target in targets if target.region == region]
         unseen = [target.name for target in own if not target.positives]
         # A lone photograph that is far from the others is more often a poor one than a rare expression.
-        share = _NOVELTY * len(own) * np.where(pool.personal, 1, 0.05) + _SEARCH * len(unseen)
+        share = _NOVELTY * len(own) * np.where(pool.personal, 1, 0.1) + _SEARCH * len(unseen)
         reason = f"looking for a first {', '.join(unseen)}" if 0 < len(unseen) <= 4 else f"unusual movement ({region})"
         found.append(Need(reason, region, share / len(targets) * movement(pool, region)))
     return found

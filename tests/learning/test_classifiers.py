@@ -46,6 +46,7 @@ def test_unknown_is_not_a_negative(world, labelled):
         Classifiers.fit(world.truth.faces, each, False).predict(world.strangers.faces).aus for each in (masked, dropped)
     )
     np.testing.assert_allclose(one.probability[:, TWELVE], other.probability[:, TWELVE], atol=1e-3)
+    np.testing.assert_array_equal(one.side[:, TWELVE], other.side[:, TWELVE])
 
 
 def test_intensity_and_side_are_learned(world, classifiers):
@@ -94,6 +95,26 @@ def test_an_expression_is_derived_only_where_the_usual_aus_were_coded():
         UNKNOWN,
         UNKNOWN,
     ]
+
+
+def test_many_labels_on_one_au_say_nothing_about_expressions():
+    derived = Answers.of([verdict("6+12")] * 5 + [verdict("0", coded=[4])] * 100, SCHEME).derived
+    assert derived.tolist() == [EXPRESSIONS.index("happiness")] * 5 + [UNKNOWN] * 100
+    assert set(Answers.of([verdict("0", coded=[4])] * 9, SCHEME).derived) == {UNKNOWN}
+
+
+def test_a_few_labelled_expressions_join_the_derived_ones_and_many_replace_them():
+    given = [verdict("4", expression="anger"), verdict("1", expression="fear")]
+    few, many = (Answers.of([verdict("0")] * 9 + given * count, SCHEME) for count in (1, 5))
+    assert (few.expressions_are_derived, many.expressions_are_derived) == (True, False)
+    assert [EXPRESSIONS[index] for index in few.expressions(derived=True)[-3:]] == ["neutral", "anger", "fear"]
+
+
+def test_labels_from_a_second_or_two_of_video_can_still_be_cross_validated(world):
+    brief = world.truth.take(np.arange(14))
+    out_of_fold = Classifiers.fit(world.truth.faces, brief, False).out_of_fold.aus
+    assert out_of_fold.present[brief.answers.intensity == 5].all()
+    assert not out_of_fold.present[:6].any()
 
 
 def test_an_action_below_the_threshold_is_neither_present_nor_absent():

@@ -23,7 +23,8 @@ def test_the_hog_of_a_mirror_image_is_a_permutation(face):
 def test_a_mirror_image_folds_to_the_same_regions_and_opposite_sides(face):
     faces = np.zeros(2, DESCRIPTION)
     shape = np.random.default_rng(0).random(68) + 1j * np.random.default_rng(1).random(68)
-    faces["shape"], faces["hog"] = [shape, 1 - shape[MIRRORED].conj()], [hog.hog(face), hog.hog(face[:, ::-1])]
+    faces["hog"] = [hog.hog(face), hog.hog(face[:, ::-1])]
+    faces["landmarks"] = faces["shape"] = [shape, 1 - shape[MIRRORED].conj()]
     own, mirrored = fold(faces)
     for region, columns in blocks().items():
         chosen = np.concatenate(list(columns.values()))

@@ -104,6 +104,14 @@ def test_two_people_are_two_subjects_and_tables_say_which(empty, tmp_path):
     assert tell(empty, {"file": "pair.mp4", "frame": [0, 1], "face": 1, "score": "12"}).faceless == 1
 
 
+def test_a_label_with_no_face_number_never_lands_on_a_bystander(empty, tmp_path):
+    both, first, second = (np.hstack(pair) for pair in ((face(0), face(3)), (face(0), BLANK), (BLANK, face(3))))
+    empty.add(video(tmp_path / "pair.mp4", [both] * 3 + [first] * 4 + [second]))
+    assert tell(empty, {"file": ["pair.mp4"], "frame": 4, "score": "12"}).imported == 1
+    with pytest.raises(InputError, match="someone other than its main person"):
+        tell(empty, {"file": ["pair.mp4"], "frame": 7, "score": "12"})
+
+
 def test_copies_share_one_content_and_each_appears(empty, tmp_path):
     for name in ("a/one.png", "b/one.png", "b/two.png"):
         photograph(tmp_path / "media" / name, face(0))
@@ -152,7 +160,10 @@ def test_moved_media_are_relinked_and_changed_media_refused(empty, tmp_path):
     assert empty.add(tmp_path / "there").known == 1
     assert empty.coding.still(card.pick)[:2] == b"\xff\xd8"
     assert len(exported(empty, "frames")) == 1
-    photograph(tmp_path / "there/face.png", face(1))
+    (tmp_path / "there/face.png").rename(tmp_path / "there/renamed.png")
+    assert "other options" in empty.add(tmp_path / "there", cropped=True).problems[0]
+    assert exported(empty, "frames")["file"].tolist() == ["renamed.png"]
+    photograph(tmp_path / "there/renamed.png", face(1))
     assert "has changed" in empty.add(tmp_path / "there").problems[0]
     with pytest.raises(InputError, match="moved or changed"):
         empty.coding.still(card.pick)

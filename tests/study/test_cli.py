@@ -43,6 +43,17 @@ def test_the_loop_runs_from_the_command_line(run, study, drawn, truth, tmp_path)
     assert list(read("out.csv")) == ["file", "frame", "target", "said", "expected", "firmness"]
 
 
+def test_next_never_overwrites_scores_that_were_not_imported(run, study):
+    run("next", study.path, "-n", 2, "-o", "next.csv")
+    for number, score in enumerate(("12", "mistyped"), 1):
+        read("next.csv").assign(score=score).to_csv("next.csv", index=False)
+        assert "was kept" in run("next", study.path, "-n", 2, "-o", "next.csv")[2]
+        assert set(read(f"next-not-imported-{number}.csv")["score"]) == {score}
+    read("next.csv").assign(score="0").to_csv("next.csv", index=False)
+    run("import", study.path, "next.csv")
+    assert run("next", study.path, "-o", "next.csv")[2] == run("next", study.path, "-o", "next.csv")[2] == ""
+
+
 def test_simulate_writes_a_table_and_a_picture(run, study, truth):
     truth[:300].to_csv("a.csv", index=False)
     truth[300:].to_csv("b.csv", index=False)
@@ -80,6 +91,7 @@ def test_settings_are_shown_as_they_are_typed(run):
         "progress empty",
         "settings empty round_size=many",
         "settings empty colour=red",
+        "settings empty self=1",
     ],
 )
 def test_an_error_is_one_sentence_on_standard_error(run, empty, arguments):

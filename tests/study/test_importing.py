@@ -1,9 +1,10 @@
+import shutil
 import unicodedata
 from pathlib import Path
 
 import pytest
 
-from annotator import InputError
+from annotator import InputError, Study
 from annotator.names import Names
 from tests.study.tables import exported, tell
 
@@ -15,7 +16,7 @@ def test_an_import_can_be_repeated_extended_and_corrected(study):
     assert tell(study, table).imported == 2
     again = tell(study, {"file": CLIP, "frame": [0, 1, 2], "score": ["0", "6+12B", "4"]})
     assert (again.imported, again.unchanged) == (1, 2)
-    tell(study, {"file": CLIP, "frame": [1], "score": "1"})
+    assert tell(study, {"file": CLIP, "frame": [1], "score": "1"}).replaced == 1
     assert exported(study, "labels")["score"].tolist() == ["0", "4", "1"]
     assert tell(study, table).imported == 1
 
@@ -59,6 +60,23 @@ def test_labels_survive_export_and_import(trained, study, tmp_path, suffix):
     study.import_labels(file)
     columns = ["file", "frame", "score", "coded_aus", "expression", "coder"]
     assert exported(study, "labels")[columns].equals(exported(trained, "labels")[columns])
+
+
+def test_predictions_are_no_coders_labels(trained):
+    trained.export("predictions", file := trained.path.parent / "predictions.csv")
+    with pytest.raises(InputError, match="a model's predictions"):
+        trained.import_labels(file)
+
+
+def test_labels_come_out_of_the_database_alone(trained, tmp_path):
+    (tmp_path / "backup").mkdir()
+    trained.close()
+    shutil.copy(trained.path / "study.db", tmp_path / "backup")
+    with Study(tmp_path / "backup") as backup:
+        labels = exported(backup, "labels")
+    assert not (tmp_path / "backup/derived").exists()
+    assert labels["time_s"].isna().all()
+    assert labels.drop(columns="time_s").equals(exported(trained, "labels").drop(columns="time_s"))
 
 
 def test_an_answer_to_a_table_records_how_its_frame_was_drawn(trained):

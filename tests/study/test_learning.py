@@ -1,4 +1,5 @@
 import shutil
+from itertools import product
 
 import numpy as np
 import pytest
@@ -44,7 +45,8 @@ def test_the_model_predicts_a_person_it_never_saw(trained, truth, tmp_path):
 def test_lone_photographs_are_predicted_too(trained, tmp_path):
     for name, score in (("0-rest.png", "0"), ("1-smile.png", "6D+12D")):
         Image.fromarray(np.asarray(draw_face(Person.numbered(10), score))).save(tmp_path / name)
-    trained.predict(sorted(tmp_path.glob("*.png")), tmp_path / "out.csv")
+    (note,) = trained.predict(sorted(tmp_path.glob("*.png")), tmp_path / "out.csv")
+    assert "0-rest.png and 1 more" in note
     rest, smile = read(tmp_path / "out.csv")["AU12"]
     assert smile > rest
 
@@ -72,12 +74,35 @@ def test_the_version_changes_only_with_what_is_trained_on(trained, truth):
     assert trained.train().version == version + 1
 
 
+def test_a_face_at_rest_is_neutral_from_the_first_round(study, truth):
+    tell(study, study.next(20).merge(truth))
+    both = exported(study, "predictions").merge(truth, on=["file", "frame"], suffixes=("_said", ""))
+    assert (both["expression"][both["score_said"] == "0"] == "neutral").all()
+    assert (both["score_said"][both["score"] == "0"] == "0").mean() > 0.8
+
+
+def test_a_head_tilt_is_learned_although_alignment_removes_it(tmp_path):
+    angles = [-20, -14, 0, 2, 15, 21]
+    with Study.create(tmp_path / "study", [55]) as study:
+        for number, angle in product(range(3), angles):
+            face = Image.fromarray(np.asarray(draw_face(Person.numbered(number), "0", size=200)))
+            face.rotate(angle, fillcolor="grey").save(tmp_path / f"{number}_{angle}.png")
+        study.add(tmp_path)
+        tell(
+            study,
+            [{"file": f"{n}_{angle}.png", "score": "55" if angle > 10 else "0"} for n in (0, 1) for angle in angles],
+        )
+        chance = exported(study, "predictions").set_index("file")["AU55"][[f"2_{angle}.png" for angle in angles]]
+    assert chance.iloc[4:].min() > chance.iloc[:4].max()
+
+
 def test_next_gives_held_out_frames_only_when_asked(study):
     plain, more = study.next(30), study.next(30, held_out=6)
     assert list(plain) == ["file", "frame", "reason"]
     assert len(study.status().held_out_subjects) == 1
+    assert study.status().rounds == 0
     assert (len(plain), held_out(study, plain).sum(), len(more), held_out(study, more).sum()) == (30, 0, 36, 6)
-    assert more[:30].equals(plain)
+    assert more[~held_out(study, more)].reset_index(drop=True).equals(plain)
 
 
 def test_a_labs_own_held_out_subjects_stand_alone_and_come_before_any_label(study, drawn):
@@ -86,6 +111,9 @@ def test_a_labs_own_held_out_subjects_stand_alone_and_come_before_any_label(stud
     study.next(5)
     assert study.status().held_out_subjects == ["synthetic-02"]
     assert "synthetic-01.mp4 is not held out" in report.problems[0]
+    write_clip(later := study.path.parent / "later.mp4", Person.numbered(0), 2, seed=5)
+    assert "cannot be held out" in study.add(later, subject="synthetic-01", held_out=True).problems[0]
+    assert study.status().media == 8
 
 
 def test_with_few_subjects_stretches_are_held_and_the_figures_say_so(empty, drawn, truth):
@@ -100,6 +128,10 @@ def test_with_few_subjects_stretches_are_held_and_the_figures_say_so(empty, draw
     assert (report.training_labels, report.held_out_labels) == ((~measuring).sum(), measuring.sum())
     assert not report.new_people
     assert "do not show how they do on new people" in report.caveat
+    empty.add(drawn / "media")
+    empty.next(1)
+    assert empty.status().held_out_subjects
+    assert empty.progress().held_out_labels == report.held_out_labels
 
 
 def test_quality_comes_from_uniform_draws_alone(trained, truth):
@@ -130,8 +162,8 @@ def test_a_disputed_label_gets_a_second_look_that_corrects_it(trained, truth):
     labels = exported(trained, "labels").query("held_out == 0")
     wrong = labels[labels[f"AU{commonest(trained, truth):02}"].isin(["D", "E"])].iloc[0]
     tell(trained, [{"file": wrong["file"], "frame": wrong["frame"], "score": "0"}])
-    assert (wrong["file"], wrong["frame"]) in trained.disputes(3)[["file", "frame"]].itertuples(index=False)
-    queued = trained.order_second_look(3)
+    assert (wrong["file"], wrong["frame"]) in trained.disputes(15)[["file", "frame"]].itertuples(index=False)
+    queued = trained.order_second_look(15)
     cards = trained.coding.queue().cards
     assert 0 < len(cards) == queued
     trained.coding.record(
@@ -159,12 +191,13 @@ def test_a_studys_own_emotion_table_is_used_and_named(trained, truth):
 
 @pytest.mark.parametrize("features", ["default", "paper"])
 def test_a_simulation_leaves_the_study_as_it_was(study, drawn, features):
+    study.import_labels(drawn / "truth.csv")  # a lab's own coded data, on which nobody can be held out any more
     before = study.status()
     curves = study.simulate(
         drawn / "truth.csv", strategies=["herding", "margin"], features=features, budget=50, seeds=1
     )
     assert curves["labels"].tolist() == [20, 40, 50] * 2
-    assert set(curves["held_out_frames"]) == {70}
+    assert (set(curves["held_out_frames"]), set(curves["new_people"])) == ({70}, {1})
     assert curves["mean_ap"].between(0.1, 1).all()
     with Study(study.path) as again:
         assert again.status() == before

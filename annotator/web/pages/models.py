@@ -1,5 +1,7 @@
 """Both models: every version, MAFE's training as it goes, which model predicts what, and what MAFE looked at."""
 
+from functools import partial
+
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -25,9 +27,21 @@ def show(visit: Visit) -> None:
     opened.keep_mafe_trained()
     svms, mafe = models.svms[0][1] if models.svms else None, next(iter(models.mafe), None)
     plain.tiles(
-        ("SVMs", svms and f"Version {svms.version}", f"from {svms.labels:,} labels" if svms else "not trained yet"),
-        ("MAFE", mafe and f"Version {mafe.version}", f"from {mafe.labels:,} labels" if mafe else "not trained yet"),
-        ("MAFE's device", mafe and mafe.device, f"with the {mafe.preset} preset" if mafe else "found when it trains"),
+        (
+            "SVMs",
+            f"Version {svms.version}" if svms else None,
+            f"from {svms.labels:,} labels" if svms else "not trained yet",
+        ),
+        (
+            "MAFE",
+            f"Version {mafe.version}" if mafe else None,
+            f"from {mafe.labels:,} labels" if mafe else "not trained yet",
+        ),
+        (
+            "MAFE's device",
+            mafe.device if mafe else None,
+            f"with the {mafe.preset} preset" if mafe else "found when it trains",
+        ),
         ("MAFE predicts", f"{len(models.served)}", "targets; the SVMs predict the rest"),
     )
     with st.container(border=True), plain.refusals():
@@ -86,7 +100,7 @@ def _comparison(mafe: MafeVersion, served: list[str]) -> None:
         "rank the models and understate both; quality is on the Progress page."
     )
     table = pd.DataFrame(mafe.comparisons).drop(columns="wins")
-    bar = {"format": "%.2f", "min_value": 0, "max_value": 1}
+    bar = partial(st.column_config.ProgressColumn, format="%.2f", min_value=0, max_value=1)
     st.dataframe(
         table.assign(served=["MAFE" if target in served else "SVMs" for target in table["target"]]),
         hide_index=True,
@@ -95,8 +109,8 @@ def _comparison(mafe: MafeVersion, served: list[str]) -> None:
             "target": "Target",
             "measure": "Measure",
             "positives": "Examples",
-            "incumbent": st.column_config.ProgressColumn("SVMs", **bar),
-            "challenger": st.column_config.ProgressColumn("MAFE", **bar),
+            "incumbent": bar("SVMs"),
+            "challenger": bar("MAFE"),
             "served": "Predicted by",
         },
     )
