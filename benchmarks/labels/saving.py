@@ -91,7 +91,7 @@ def calibration_figures(bench: Bench) -> None:
             (said.side != 0)[found & (truth.side == 0)].mean(),
         ]
         grades.append([(miss == 0).mean(), (miss <= 1).mean(), *sides])
-    print(pd.Series(np.mean(ratios, 0), simulation.truth.scheme.aus).round(2).to_dict())
+    print(pd.Series(np.mean(ratios, 0), simulation.truth.scheme.aus, float).round(2).to_dict())
     print("AUs within a factor of 1.5, by seed:", (np.abs(np.log(ratios)) <= np.log(1.5)).sum(1))
     print(
         "Of AUs found: intensity exact {:.2f}, within a step {:.2f}; side right {:.2f}, named wrongly {:.3f}".format(

@@ -12,8 +12,9 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from core.errors import InputError
+from core.files import publishing
 from core.mafe import codes
-from core.mafe.files import publishing, reading
+from core.mafe.files import reading
 
 UNKNOWN = -1
 _ARRAYS = ("faces", "points", "aus", "expressions")

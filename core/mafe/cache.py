@@ -10,10 +10,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from core.files import publishing
 from core.mafe.augment import DRAWS, augmented_views, plain_draws
 from core.mafe.bundle import Bundle
 from core.mafe.devices import in_batches
-from core.mafe.files import publishing
 from core.mafe.network import Network
 from core.mafe.presets import Preset
 
@@ -68,7 +68,7 @@ class TrunkCache:
         outputs = {name: grid.half().cpu() for name, grid in grids.items() if grid is not None}
         outputs["changes"] = changes.cpu()
         for index, entry in enumerate(entries):
-            with publishing(self._path(*entry)) as draft:
+            with publishing(self._path(*entry), durable=False) as draft:
                 save_file({name: values[index].contiguous() for name, values in outputs.items()}, draft)
         return len(entries)
 

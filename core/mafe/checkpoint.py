@@ -7,7 +7,7 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from core.mafe.files import publishing
+from core.files import publishing
 from core.mafe.learner import Learner
 from core.mafe.network import Network
 

@@ -1,25 +1,12 @@
-"""Files that a reader sees whole or not at all."""
+"""What to say when one of MAFE's files cannot be read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from safetensors import SafetensorError
 
 from core.errors import InputError
-
-
-@contextmanager
-def publishing(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, then rename it to `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{uuid4().hex}.draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

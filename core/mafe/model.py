@@ -13,9 +13,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from core.errors import InputError
+from core.files import publishing
 from core.mafe.bundle import check_faces, check_points
 from core.mafe.devices import find_device, in_batches, memory_errors
-from core.mafe.files import publishing, reading
+from core.mafe.files import reading
 from core.mafe.network import Network
 from core.mafe.presets import Architecture, Preset
 from core.mafe.views import VIEWS, crop_boxes, make_views, resize, to_pictures

@@ -8,7 +8,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from core.errors import InputError
-from core.mafe.files import publishing, reading
+from core.files import publishing
+from core.mafe.files import reading
 from core.mafe.presets import IR50, Preset, Trunk
 
 
