@@ -110,7 +110,7 @@ def train(
             return terminal.show_trained(opened.train())
         with terminal.progress_bar() as progress:
             version = opened.train_mafe(trained_in=trained_in, progress=progress)
-    return terminal.show_mafe(version) if version else None
+    return terminal.show_mafe(version)
 
 
 @app.command("next")

@@ -116,8 +116,8 @@ class Study:
         """Bring the SVMs up to date with the labels. `next`, `predict` and the coding screen do so unasked."""
         return self._learner.snapshot().trained()
 
-    def train_mafe(self, *, trained_in: StrPath | None = None, progress: Progress = silent) -> MafeVersion | None:
-        """Bring MAFE up to date, going on from a checkpoint if there is one. Under `torchrun`, only rank 0 returns it.
+    def train_mafe(self, *, trained_in: StrPath | None = None, progress: Progress = silent) -> MafeVersion:
+        """Bring MAFE up to date, going on from a checkpoint if there is one.
 
         `trained_in` takes over a model that another machine trained in a folder from `export("bundle", ...)`.
         """

@@ -1,8 +1,8 @@
 """Training MAFE on a study, comparing it with the SVMs, and publishing the result in one step."""
 
 import json
-import os
 import shutil
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -31,19 +31,16 @@ from db.records import Model
 _BEGUN, _ORIGIN = "begun.json", "origin.json"
 
 
-def train_mafe(learner: Learner, progress: Progress) -> MafeVersion | None:
-    """Finish a run that was cut short, then catch up with the labels. Under `torchrun`, rank 0 publishes."""
+def train_mafe(learner: Learner, progress: Progress) -> MafeVersion:
+    """Finish a run that was cut short, and then catch up with the labels."""
     run = run_folder(learner.folder)
-    run.parent.mkdir(parents=True, exist_ok=True)
-    if os.environ.get("RANK", "0") != "0":
-        _fit(Lessons.of(learner.snapshot()), progress)
-        return None
     progress("Waiting for another training to end", 0, 0)
     with learner.folder.lock("mafe"):
-        alone = "RANK" not in os.environ
-        if alone and (run / training.CHECKPOINT_FILE).exists() and (run / _BEGUN).exists():
-            _bring_up_to_date(learner.snapshot(up_to=json.loads((run / _BEGUN).read_bytes())), progress)
-        return MafeVersion.of(_bring_up_to_date(learner.snapshot(), progress, again=not alone))
+        if (run / training.CHECKPOINT_FILE).exists() and (run / _BEGUN).exists():
+            begun = learner.snapshot(up_to=json.loads((run / _BEGUN).read_bytes()))
+            with suppress(InputError):  # Its labels may have been undone since; any other fault comes again below.
+                _bring_up_to_date(begun, progress)
+        return MafeVersion.of(_bring_up_to_date(learner.snapshot(), progress))
 
 
 def export_bundle(snapshot: Snapshot, folder: Path, progress: Progress) -> None:
@@ -60,10 +57,9 @@ def adopt_mafe(learner: Learner, folder: Path, progress: Progress) -> MafeVersio
         raise InputError(f"{folder} is not a bundle of this study; train in the folder that `export bundle` wrote.")
     trained, run = networks.load(folder), run_folder(learner.folder)
     lessons = Lessons.of(learner.snapshot(up_to=origin["up_to"]), origin["validating"])
-    run.parent.mkdir(parents=True, exist_ok=True)
     with learner.folder.lock("mafe"):
         shutil.rmtree(run, ignore_errors=True)
-        run.mkdir()
+        run.mkdir(parents=True)
         shutil.copy(folder / networks.MODEL_FILE, run)
         return MafeVersion.of(_publish(lessons, trained, False, progress))
 
@@ -77,10 +73,10 @@ def preset_for(settings: Settings) -> Preset:
     return preset.with_trunk_weights(Path(settings.mafe_weights), settings.mafe_channels)
 
 
-def _bring_up_to_date(snapshot: Snapshot, progress: Progress, again: bool = False) -> Model:
+def _bring_up_to_date(snapshot: Snapshot, progress: Progress) -> Model:
     folder, run = snapshot.folder, run_folder(snapshot.folder)
     lessons, earlier = Lessons.of(snapshot), newest(folder)
-    if earlier and earlier.details["inputs"] == _inputs(snapshot) and not again:
+    if earlier and earlier.details["inputs"] == _inputs(snapshot):
         shutil.rmtree(run, ignore_errors=True)
         return earlier
     _write(run / _BEGUN, snapshot.records[-1].id)

@@ -40,9 +40,8 @@ def mafe_on_posed(bench: Bench) -> None:
             bench.answer(study, study.next(20))
         wall, processor = time.perf_counter(), time.process_time()
         version = study.train_mafe()
-        if version:
-            print(f"{version.labels} labels, {version.validation_labels} of them for validation, on {version.device}:")
-            print(f"  {time.perf_counter() - wall:.0f} s ({time.process_time() - processor:.0f} s of processor time)")
+        print(f"{version.labels} labels, {version.validation_labels} of them for validation, on {version.device}:")
+        print(f"  {time.perf_counter() - wall:.0f} s ({time.process_time() - processor:.0f} s of processor time)")
     print("MAFE has won:", study.models().served)
     for model in ("svm", "mafe"):
         print(

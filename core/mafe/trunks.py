@@ -1,5 +1,6 @@
 """Pretrained trunks behind one interface: pictures in 0..1 go in, a grid of features comes out."""
 
+import warnings
 from typing import Any
 
 import timm
@@ -96,7 +97,9 @@ def _pretrained(trunk: Trunk, options: dict[str, Any]) -> nn.Module:
     # The classifier is loaded too, and pruned later: if timm drops it, it stops checking keys and leaves layers random.
     source = {"state_dict": starting_weights(trunk), "custom_load": False, "label_offset": 0}
     try:
-        return timm.create_model(trunk.name, pretrained=True, pretrained_cfg_overlay=source, **options)
+        with warnings.catch_warnings():  # timm's resizing of Swin's position biases draws notices meant for its authors
+            warnings.filterwarnings("ignore", module="timm.layers.interpolate")
+            return timm.create_model(trunk.name, pretrained=True, pretrained_cfg_overlay=source, **options)
     except (RuntimeError, KeyError, ValueError, AssertionError) as error:
         file = trunk.weights or "The cached file"
         raise InputError(f"{file} does not fit {trunk.name}; supply that model's whole state dictionary.") from error

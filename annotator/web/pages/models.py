@@ -97,7 +97,7 @@ def _comparison(mafe: MafeVersion, served: list[str]) -> None:
     st.write(
         f"Compared on {mafe.validation_labels:,} labels of validation subjects, which neither model trained on. MAFE "
         "predicts a target only where it is clearly ahead. These frames were picked for being hard, so the figures "
-        "rank the models and understate both; quality is on the Progress page."
+        "only rank the models; quality is on the Progress page."
     )
     table = pd.DataFrame(mafe.comparisons).drop(columns="wins")
     bar = partial(st.column_config.ProgressColumn, format="%.2f", min_value=0, max_value=1)
