@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from annotator.ingest.store import SIGHTING, FaceFile, Sightings
 from core.faces.clarity import clarity
-from core.features.baseline import baseline_rows
+from core.features.baseline import baseline_rows, median_face
 from core.features.description import DESCRIPTION, Descriptions
 from core.features.regions import WIDTH, Matrix, fold
 from core.features.space import Measured, Space
@@ -78,7 +78,7 @@ class Faces:
         if (subject, recipe) not in self._baselines:
             rows = self.rows_of[subject]
             rows = rows[baseline_rows(self._seconds[rows], recipe)]
-            self._baselines[subject, recipe] = np.median(fold(self.descriptions(rows)), 0) if len(rows) else None
+            self._baselines[subject, recipe] = median_face(fold(self.descriptions(rows))) if len(rows) else None
         return self._baselines[subject, recipe]
 
     def pool(self, rows: Rows, space: Space) -> Pool:

@@ -10,6 +10,7 @@ from annotator.ingest.store import FaceFile
 from annotator.located import face_file, locate
 from core.errors import InputError
 from core.faces.alignment import Placement
+from core.features.baseline import median_face
 from core.features.regions import fold
 from db import media
 
@@ -47,5 +48,5 @@ def still(folder: Folder, track_id: int, frame: int | None) -> bytes:
 def _typical(file: FaceFile, rows: np.ndarray) -> np.ndarray:
     rows = rows[:: len(rows) // _CANDIDATES + 1]
     folded = fold(file.descriptions(rows))
-    away = np.abs(folded - np.median(folded, 0))
+    away = np.abs(folded - median_face(folded))
     return rows[[(away / (away.mean(0) + 1e-6)).sum(1).argmin()]]

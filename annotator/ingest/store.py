@@ -33,7 +33,7 @@ class FaceFile:
 
     def descriptions(self, rows: NDArray[np.intp]) -> Descriptions:
         count = self._count()
-        return np.memmap(self.path, DESCRIPTION, "r", count * SIGHTING.itemsize, (count,))[rows].view(np.ndarray)
+        return np.memmap(str(self.path), DESCRIPTION, "r", count * SIGHTING.itemsize, (count,))[rows].view(np.ndarray)
 
     def media(self, source: Path) -> Photo | Video:
         """The media at `source`, without indexing it again."""

@@ -15,3 +15,9 @@ def baseline_rows(seconds: NDArray[np.intp], recipe: str) -> NDArray[np.intp]:
     if recipe == "paper":  # The paper's sequences begin with a neutral frame.
         return np.zeros(1, np.intp)
     return np.linspace(0, len(seconds) - 1, min(len(seconds), _MOST_FACES)).round().astype(np.intp)
+
+
+def median_face(folded: NDArray[np.float32]) -> NDArray[np.float32]:
+    """As `np.median(folded, 0)`, which takes several times as long."""
+    ordered = np.sort(np.ascontiguousarray(folded.T))
+    return (ordered[:, (len(folded) - 1) // 2] + ordered[:, len(folded) // 2]) / 2

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from core.features.baseline import median_face
 from core.features.kernel import Nystrom
 from core.features.reduction import expressive, principal, size_of
 from core.features.regions import REGIONS, SIDES, Matrix, blocks, paper_blocks
@@ -148,7 +149,7 @@ class Space:
     @classmethod
     def fit(cls, sample: Measured, recipe: str) -> Self:
         """`sample` is up to SAMPLE faces of the pool, in random order."""
-        median = np.median(sample.folded[:1000], 0)
+        median = median_face(sample.folded[:1000])
         views = {COMMON: View.fit(sample.folded, median, _Recipe.named(recipe, COMMON, sample.personal.mean() > 0.5))}
         if sample.personal.any():
             moved = (sample.folded - sample.baselines)[sample.personal]

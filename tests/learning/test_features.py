@@ -4,7 +4,7 @@ import pytest
 from core.faces.alignment import MIRRORED
 from core.faces.clarity import clarity
 from core.features import hog
-from core.features.baseline import baseline_rows
+from core.features.baseline import baseline_rows, median_face
 from core.features.description import DESCRIPTION
 from core.features.regions import REGIONS, SIDES, blocks, fold, paper_blocks
 from core.features.space import Measured, Space
@@ -42,6 +42,12 @@ def test_a_short_clip_has_no_baseline_however_many_frames_it_holds():
     rows = baseline_rows(np.repeat(np.arange(60), 30), "default")
     assert (rows[0], rows[-1]) == (0, 1799)
     assert baseline_rows(np.arange(60), "paper").tolist() == [0]
+
+
+@pytest.mark.parametrize("count", [1, 6, 7])
+def test_the_median_face_is_the_median(count):
+    folded = np.random.default_rng(0).random((count, 9), np.float32)
+    np.testing.assert_array_equal(median_face(folded), np.median(folded, 0))
 
 
 def test_a_face_under_a_hand_is_less_clear_than_the_rest():

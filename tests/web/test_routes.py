@@ -39,5 +39,5 @@ def test_the_coder_is_told_no_file_reason_or_prediction(api, study):
 
 def test_an_export_that_cannot_be_made_says_why(api):
     refusal = api.get("exports/predictions.csv")
-    assert (refusal.status_code, "no labels to train on" in refusal.text) == (404, True)
+    assert (refusal.status_code, "no labels on faces" in refusal.text) == (404, True)
     assert api.get("exports/labels.exe").status_code == 404
