@@ -27,6 +27,22 @@ addEventListener("keydown", (event) => {
 }, { capture: true });
 """
 
+# A read waits for the writes before it, so this counts the answers that the browser has on disk.
+KEPT = """() => new Promise((resolve) => {
+    indexedDB.open("annotator-outbox").onsuccess = ({ target }) =>
+        target.result.transaction("entries").objectStore("entries").count().onsuccess = (e) => resolve(e.target.result);
+})"""
+
+# Holds up the outbox's writes for as long as `slowDisk` is set.
+SLOW_DISK = """() => new Promise((resolve) => {
+    window.slowDisk = true;
+    indexedDB.open("annotator-outbox").onsuccess = ({ target }) => {
+        const store = target.result.transaction("entries", "readwrite").objectStore("entries");
+        const hold = () => slowDisk && (store.count().onsuccess = hold);
+        resolve(Boolean(hold()));
+    };
+})"""
+
 
 def test_typing_without_waiting_never_lands_on_the_wrong_frame(coder, study):
     page = coder.page
@@ -100,6 +116,7 @@ def test_reloads_lost_replies_and_a_killed_server_lose_nothing(coder, server, st
     page.route("**/entries", lambda route: route.abort())
     given = coder.code_all(scores[:3])
     coder.reads("saved", "Saving 3…")
+    assert page.evaluate(KEPT) == 3
     page.reload()
     fetched.clear()
     given |= coder.code_all(scores[3:5])
@@ -126,10 +143,26 @@ def test_reloads_lost_replies_and_a_killed_server_lose_nothing(coder, server, st
     page.route("**/entries", lambda route: route.abort())
     given |= coder.code_all(scores[11:])
     coder.reads("saved", "Saving 1…")
+    assert page.evaluate(KEPT) == 1
     page.goto("about:blank")
     page.unroute_all(behavior="wait")
     page.goto(server.url)  # any page delivers what was left behind
     until(lambda: len(stored(study.path)) == len(scores))
+    assert stored(study.path) == given
+
+
+def test_leaving_before_an_answer_is_on_disk_asks_first(coder, study):
+    page = coder.page
+    coder.visit("code", study)
+    assert coder.pick
+    page.evaluate(SLOW_DISK)
+    given = coder.code_all(["12"])
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+    page.evaluate("slowDisk = false")
+    coder.reads("saved", "All saved")
     assert stored(study.path) == given
 
 
