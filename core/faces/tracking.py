@@ -21,13 +21,13 @@ class Sighting:
     """Shared by the sightings of one face for as long as it is followed without a break."""
     landmarks: Points
     confidence: float
-    """The detector's margin. Near or below 0, the face is partly hidden or turned away."""
+    """The detector's margin. It falls where the face is partly hidden or turned away; see `clarity`."""
 
 
 class Tracker:
     """Fits each face where it last was, and has the detector confirm it there on every frame.
 
-    A face that leaves, turns away or goes behind a hand therefore ends its run; it is never carried on by guess.
+    A face that leaves or turns away therefore ends its run. One that a hand partly covers may still be followed.
     """
 
     def __init__(self) -> None:
