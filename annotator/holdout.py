@@ -20,14 +20,14 @@ _NAMED = "held_out_named"
 
 def hold_out_media(connection: Connection, paths: Mapping[int, str]) -> list[str]:
     """Hold out the people in these media at the lab's word. Say why for any that it is too late for."""
-    touched = {(media_id, face) for media_id, _, face in _touched(connection)}
-    seen = touched_subjects(connection)
+    touched = _touched_tracks(media.all_tracks(connection), _touched(connection))
+    seen = {track.subject for track in touched}
     problems, whole = [], set(media.all_held_stretches(connection))
     for track in media.tracks_of(connection, paths):
         stretch = Stretch(track.id, 0, 0)
         if track.held_out or (track.subject_id is None and stretch in whole):
             continue
-        if track.subject in seen if track.subject_id else (track.media_id, track.face) in touched:
+        if track.subject in seen if track.subject_id else track in touched:
             problems.append(f"{paths[track.media_id]} is not held out: its subject was labelled or queried already.")
             continue
         if track.subject_id:
@@ -40,23 +40,22 @@ def hold_out_media(connection: Connection, paths: Mapping[int, str]) -> list[str
 
 def touched_subjects(connection: Connection) -> set[str]:
     """Those whom it is too late to hold out."""
-    touched = {(media_id, face) for media_id, _, face in _touched(connection)}
-    return {
-        each.subject for each in media.all_tracks(connection) if each.subject and (each.media_id, each.face) in touched
-    }
+    touched = _touched_tracks(media.all_tracks(connection), _touched(connection))
+    return {track.subject for track in touched if track.subject}
 
 
-def ensure_held_out(folder: Folder, catalogue: Catalogue) -> None:
-    """Unless the lab has named its own, hold out what is due. Called before any frame is drawn."""
+def ensure_held_out(folder: Folder, catalogue: Catalogue) -> bool:
+    """Before any frame is drawn, hold out what is due unless the lab has named its own. Say whether any was."""
     if len(catalogue.faces) < holdout.LEAST_FACES:
-        return
+        return False
     with folder.db.read() as connection:
         if _due(connection, catalogue) == ([], []):
-            return
+            return False
     with folder.db.write() as connection:  # Worked out again, since a label may have come meanwhile.
         subjects, stretches = _due(connection, catalogue)
         media.hold_out_subjects(connection, subjects)
         media.hold_out_stretches(connection, stretches)
+    return True
 
 
 def held_in_replay(catalogue: Catalogue, covered: Rows) -> tuple[NDArray[np.bool_], bool]:
@@ -81,11 +80,13 @@ def _due(connection: Connection, catalogue: Catalogue) -> tuple[list[int], list[
         return [], []
     people = _people(catalogue.tracks.values())
     held = {track.subject for track in catalogue.tracks.values() if track.subject and track.held_out}
-    chosen = holdout.subjects_to_hold(people, held, touched_subjects(connection))
+    touched = _touched(connection)
+    seen = {track.subject for track in _touched_tracks(catalogue.tracks.values(), touched) if track.subject}
+    chosen = holdout.subjects_to_hold(people, held, seen)
     if held or chosen:
         return [people[name] for name in chosen], []
     taken = catalogue.held.copy()
-    taken[catalogue.rows(_touched(connection))] = True
+    taken[catalogue.rows(touched)] = True
     return [], _stretches(catalogue, taken)
 
 
@@ -101,6 +102,11 @@ def _stretches(catalogue: Catalogue, taken: NDArray[np.bool_]) -> list[Stretch]:
         for part in holdout.stretches_to_hold(catalogue.tracks[track].sha256, seen["time"], taken[rows]):
             stretches.append(Stretch(track, *seen["frame"][part[[0, -1]]].tolist()))
     return stretches
+
+
+def _touched_tracks(tracks: Iterable[Track], touched: Iterable[FaceKey]) -> set[Track]:
+    faces = {(media_id, face) for media_id, _, face in touched}
+    return {track for track in tracks if (track.media_id, track.face) in faces}
 
 
 def _touched(connection: Connection) -> Collection[FaceKey]:

@@ -117,7 +117,7 @@ class Snapshot:
 
     @cached_property
     def labelled(self) -> Labels:
-        return self.labels_of(self.training_rows)
+        return Labels(self.scheme, self.faces.pool(self.training_rows, self.space), self._answers)
 
     def answers_of(self, rows: Rows) -> Answers:
         return Answers.of([self.verdicts[row] for row in rows.tolist()], self.scheme)
@@ -128,7 +128,7 @@ class Snapshot:
     @cached_property
     def inputs(self) -> str:
         """Changes whenever training would give other classifiers."""
-        said = [each.tobytes() for each in vars(self.answers_of(self.training_rows)).values()]
+        said = [each.tobytes() for each in vars(self._answers).values()]
         regions = [self.folder.codebook[au].region for au in self.scheme.aus]
         return digest(
             self._space_name, self.scheme.aus, regions, self.scheme.emotions.name, self.training_rows.tobytes(), said
@@ -164,6 +164,10 @@ class Snapshot:
                 "The study has no labels on faces that can be trained on; code or import some that are not held out."
             )
         return Trained.of(self.model)
+
+    @cached_property
+    def _answers(self) -> Answers:
+        return self.answers_of(self.training_rows)
 
     @cached_property
     def _open_rows(self) -> Rows:

@@ -44,7 +44,7 @@ class Drawing:
         picks = (QUERIES[strategy] if find is None else mining(find))(question, size, self._rng)
         rows = seen.pool.ids[[pick.row for pick in picks]]
         self._waiting = np.r_[self._waiting, rows]
-        return [self.pick(row, "queried", pick.reason) for row, pick in zip(rows, picks, strict=True)]
+        return [_pick(seen, row, "queried", pick.reason) for row, pick in zip(rows, picks, strict=True)]
 
     def uniform(self, size: int) -> list[NewPick]:
         """A face that has an imported label stays in the draw, which would not be uniform without it."""
@@ -52,7 +52,7 @@ class Drawing:
             : max(size, 0)
         ]
         self._measured = np.r_[self._measured, rows]
-        return [self.pick(row, "uniform", "held out, for measurement") for row in rows]
+        return [_pick(self.snapshot, row, "uniform", "held out, for measurement") for row in rows]
 
     def for_screen(self, settings: Settings, kept: Sequence[Pick]) -> list[NewPick]:
         """What fills a round beside the picks that it keeps."""
@@ -68,9 +68,6 @@ class Drawing:
             picks.insert(self._rng.integers(len(picks) + 1), pick)
         return picks
 
-    def pick(self, row: int, draw: Draw, reason: str) -> NewPick:
-        return NewPick(int(self.snapshot.catalogue.track[row]), self.snapshot.catalogue.key(row)[1], draw, reason)
-
 
 def prepare_rounds(learner: Learner) -> None:
     """Retrain, draw again what the coder has not seen yet, and top the screen's rounds up."""
@@ -82,7 +79,7 @@ def prepare_rounds(learner: Learner) -> None:
             model_id = _model_id(snapshot)
             with folder.db.read() as connection:
                 waiting = rounds.open_rounds(connection, "screen", STRATEGIES)
-            unseen = [pick for picks in waiting for pick in picks if not pick.answered][_ON_SCREEN:]
+            unseen = set([pick for picks in waiting for pick in picks if not pick.answered][_ON_SCREEN:])
             drawing = Drawing(snapshot, unseen)
             for picks in [*waiting, *([] for _ in range(ROUNDS_AHEAD - len(waiting)))]:
                 new = drawing.for_screen(snapshot.settings, [pick for pick in picks if pick not in unseen])
@@ -131,15 +128,18 @@ def order_second_look(learner: Learner, keys: Collection[FaceKey]) -> int:
         snapshot = learner.snapshot()
         queued = {key_of(pick) for pick in snapshot.picks if pick.draw == "browsed" and not pick.answered}
         rows = snapshot.catalogue.rows(key for key in dict.fromkeys(keys) if key not in queued)
-        drawing = Drawing(snapshot)
-        picks = [drawing.pick(row, "browsed", "disputed by the models") for row in rows]
+        picks = [_pick(snapshot, row, "browsed", "disputed by the models") for row in rows]
         _add_round(snapshot, "screen", "second look", picks)
     return len(picks)
 
 
 def _ready(learner: Learner) -> Snapshot:
-    ensure_held_out(learner.folder, learner.catalogue())
-    return learner.snapshot()
+    snapshot = learner.snapshot()
+    return learner.snapshot() if ensure_held_out(learner.folder, snapshot.catalogue) else snapshot
+
+
+def _pick(snapshot: Snapshot, row: int, draw: Draw, reason: str) -> NewPick:
+    return NewPick(int(snapshot.catalogue.track[row]), snapshot.catalogue.key(row)[1], draw, reason)
 
 
 def _measurement(drawing: Drawing, size: int) -> list[NewPick]:

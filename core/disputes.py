@@ -35,9 +35,8 @@ def disputes(labelled: Labels, out_of_fold: Prediction) -> list[Dispute]:
         found.append(
             Dispute(int(row), f"AU{labelled.scheme.aus[column]}", said, expected, float(firmness[row, column]))
         )
-    chances = np.nan_to_num(out_of_fold.expressions.probability)
-    likeliest = np.where(chances.any(1), chances.argmax(1), UNKNOWN)
     if not answers.expressions_are_derived:
+        chances, likeliest = np.nan_to_num(out_of_fold.expressions.probability), out_of_fold.expressions.likeliest
         for row in np.flatnonzero(
             (answers.expression != UNKNOWN) & (likeliest != UNKNOWN) & (likeliest != answers.expression)
         ):

@@ -73,6 +73,11 @@ class Answers:
         return replace(self, **{name: own[rows] for name, own in vars(self).items()})
 
     @property
+    def without_aus(self) -> bool:
+        """Whether there are labels, and none of them says anything about an AU."""
+        return bool(len(self) and np.isnan(self.present).all())
+
+    @property
     def expressions_are_derived(self) -> bool:
         """Rules stand in for coders until these have given two expressions, on half as many faces as rules could."""
         given = self.expression[self.expression != UNKNOWN]

@@ -1,7 +1,8 @@
 """Fitted models as safetensors files. Loading one builds only the named record classes, and runs nothing."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -52,8 +53,16 @@ def load(path: Path, records: Collection[type]) -> Any:
                 return tuple(map(build, outline))
         return outline
 
+    with reading(path, "train again to rebuild it"), safe_open(path, "np") as file:
+        return build(json.loads(file.metadata()["outline"]))
+
+
+@contextmanager
+def reading(path: Path, remedy: str) -> Iterator[None]:
+    """Turn a missing, damaged or foreign safetensors file into one sentence."""
     try:
-        with safe_open(path, "np") as file:
-            return build(json.loads(file.metadata()["outline"]))
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"{path} is missing; {remedy}.") from error
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is missing or damaged; train again to rebuild it.") from error
+        raise InputError(f"{path} is damaged or is another kind of file; {remedy}.") from error

@@ -63,7 +63,9 @@ def all_held_stretches(connection: Connection) -> list[Stretch]:
 
 
 def tracks_of(connection: Connection, media_ids: Collection[int]) -> list[Track]:
-    return [track for media_id in media_ids for track in _tracks(connection, tracks.c.media_id == media_id)]
+    ids, most = list(media_ids), 10_000  # SQLite limits the values in one query.
+    parts = (ids[start : start + most] for start in range(0, len(ids), most))
+    return [track for part in parts for track in _tracks(connection, tracks.c.media_id.in_(part))]
 
 
 def track(connection: Connection, track_id: int) -> Track | None:

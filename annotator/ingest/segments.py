@@ -14,6 +14,7 @@ from core.faces.linking import Run, number_faces
 from core.faces.tracking import Sighting, Tracker
 from core.features.description import DESCRIPTION, Descriptions, describe
 from core.files import publishing
+from core.groups import grouped
 from core.media import Photo, Video
 
 LENGTH = 150
@@ -79,7 +80,7 @@ def join(job: Job) -> None:
         with np.load(part) as stored:
             seen, landmarks = stored["runs"], stored["descriptions"]["landmarks"]
             undecoded += stored["undecoded"].tolist()
-        for rows in [np.flatnonzero(seen["face"] == run) for run in np.unique(seen["face"])]:
+        for _, rows in grouped(seen["face"]):
             seen["face"][rows] = len(runs)
             first, last = (Placement.of(points) for points in landmarks[rows[[0, -1]]])
             runs.append(Run(seen["frame"][rows[0]], seen["frame"][rows[-1]], len(rows), first, last))

@@ -9,7 +9,6 @@ from annotator.faces import Faces
 from annotator.mafe.crops import crops
 from core.classifiers import Prediction
 from core.comparison import EXPRESSION
-from core.labels import UNKNOWN
 from core.mafe.model import Model
 from core.pool import Rows
 
@@ -34,8 +33,7 @@ class Network:
             aus, prediction.expressions.probability[part] = self.model.predict(crops(faces, rows[part], self.pixels)[0])
             prediction.aus.probability[part] = aus[:, columns]
         prediction.aus.present[:] = prediction.aus.probability >= 0.5
-        chances = np.nan_to_num(prediction.expressions.probability)
-        prediction.expressions.decided[:] = np.where(chances.any(1), chances.argmax(1), UNKNOWN)
+        prediction.expressions.decided[:] = prediction.expressions.likeliest
         return prediction
 
     def take_over(self, svms: Prediction, faces: Faces, rows: Rows, targets: Collection[str]) -> Prediction:

@@ -12,7 +12,7 @@ from annotator.mafe.lessons import Lessons
 from annotator.mafe.looks import publish_looks
 from annotator.mafe.opinions import publish_opinions
 from annotator.mafe.serving import Network
-from annotator.mafe.versions import CURVE, MafeVersion, newest, run_folder, version_folder
+from annotator.mafe.versions import CURVE, MafeVersion, folder_for, newest, run_folder, version_folder
 from annotator.settings import Settings
 from annotator.stages import Progress
 from core.classifiers import Classifiers
@@ -104,7 +104,7 @@ def _publish(lessons: Lessons, trained: networks.Model, warm: bool, progress: Pr
     publish_opinions(snapshot, network.predict, run)
     publish_looks(snapshot, network, run)
     details = {"inputs": inputs, "validating": lessons.validating, "summary": summary}
-    target = run.with_name(f"model-{inputs}")
+    target = folder_for(folder, inputs)
     shutil.rmtree(target, ignore_errors=True)
     run.rename(target)
     with folder.db.write() as connection:

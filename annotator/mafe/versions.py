@@ -66,7 +66,11 @@ def run_folder(folder: Folder) -> Path:
 
 
 def version_folder(folder: Folder, model: Model) -> Path:
-    return folder.derived / "mafe" / f"model-{model.details['inputs']}"
+    return folder_for(folder, model.details["inputs"])
+
+
+def folder_for(folder: Folder, inputs: str) -> Path:
+    return folder.derived / "mafe" / f"model-{inputs}"
 
 
 def newest(folder: Folder) -> Model | None:

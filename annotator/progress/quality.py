@@ -58,7 +58,7 @@ def quality(snapshot: Snapshot, test: Labels, history: History) -> tuple[list[Ta
     weights = resamples(test.folds)
     decided = {size: presence_in(decided_scores(each.aus, scheme), scheme) for size, each in predictions.items()}
     aus = []
-    if not len(answers) or not np.isnan(answers.present).all():
+    if not answers.without_aus:
         for column, au in enumerate(scheme.aus):
             said = {
                 size: (each.aus.probability[:, column], decided[size][:, column]) for size, each in predictions.items()

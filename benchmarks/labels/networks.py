@@ -7,8 +7,9 @@ import pandas as pd
 
 from annotator import Study
 from benchmarks.labels.studies import POSED_AUS, Bench
+from core.evaluation import au_figures
 from core.facs import Codebook, parse_score
-from core.metrics import average_precision, f1, mean
+from core.metrics import mean
 
 _FERPLUS_LABELS = 8000
 
@@ -81,11 +82,7 @@ def _figures(bench: Bench, study: Study, part: str, people: slice, model: str) -
         ]
         for name in ("score", "score_said")
     )
-    figures = []
-    for au in POSED_AUS:
-        counted = np.array([each.get(au) != "A" for each in truth])
-        present, found = (np.array([au in each for each in scores])[counted] for scores in (truth, decided))
-        figures.append(
-            (average_precision(present, both[f"AU{au:02}"].fillna(0).to_numpy()[counted]), f1(present, found))
-        )
-    return mean([ap for ap, _ in figures]), mean([each for _, each in figures])
+    present = np.array([[np.nan if each.get(au) == "A" else au in each for au in POSED_AUS] for each in truth], float)
+    found = np.array([[au in each for au in POSED_AUS] for each in decided])
+    figures = au_figures(both[[f"AU{au:02}" for au in POSED_AUS]].to_numpy(), found, present)
+    return mean(figures[:, 0]), mean(figures[:, 1])

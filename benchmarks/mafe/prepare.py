@@ -8,13 +8,14 @@ from zipfile import ZipFile
 import numpy as np
 from PIL import Image
 
+from benchmarks.labels.studies import POSED_AUS
 from benchmarks.mafe.ferplus import EXPRESSIONS, SUBSETS_FILE
 from core.faces.alignment import Points, face_square
 from core.faces.landmarks import detect, fit_cropped, fit_landmarks
 from core.mafe.bundle import UNKNOWN, Bundle, five_points
 from core.media import Picture, Video
 
-POSED_AUS = ("1", "2", "4", "5", "6", "7", "9", "10", "12", "14", "15", "16", "17", "18", "20", "24", "26", "45")
+_CODES = tuple(map(str, POSED_AUS))
 
 
 def prepare_ferplus(data: Path, folder: Path, side: int, most: int | None = None) -> None:
@@ -42,9 +43,9 @@ def posed_frames(data: Path, people: slice, each: int, side: int) -> Bundle:
             face = face or detect(picture, thorough=True)[0]
             cuts.append(_cut(picture, fit_landmarks(picture, face), side))
             levels = dict(re.findall(r"(\d+)([A-E]?)", scores[clip.name, frame]))
-            aus.append([UNKNOWN if levels.get(au) == "A" else int(au in levels) for au in POSED_AUS])
+            aus.append([UNKNOWN if levels.get(au) == "A" else int(au in levels) for au in _CODES])
     faces, points = map(np.stack, zip(*cuts, strict=True))
-    bundle = Bundle(faces, points, np.array(aus), np.full(len(aus), UNKNOWN), POSED_AUS, ())
+    bundle = Bundle(faces, points, np.array(aus), np.full(len(aus), UNKNOWN), _CODES, ())
     return bundle.take(chance.permutation(len(bundle)))
 
 

@@ -6,18 +6,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from sklearn.metrics import average_precision_score
 
+from core.evaluation import au_figures
 from core.mafe.bundle import UNKNOWN, Bundle
 from core.mafe.presets import Preset
 from core.mafe.training import train
+from core.metrics import mean
 
 
 def mean_average_precision(probabilities: np.ndarray, aus: np.ndarray) -> float:
     """Over the AUs that occur. One that was not learned scores its base rate."""
-    columns = zip(np.nan_to_num(probabilities).T, aus.T, strict=True)
-    scores = [average_precision_score(au[au != UNKNOWN], chance[au != UNKNOWN]) for chance, au in columns if 1 in au]
-    return float(np.mean(scores))
+    return mean(au_figures(probabilities, probabilities >= 0.5, np.where(aus == UNKNOWN, np.nan, aus))[:, 0])
 
 
 def report_rounds(labelled: Bundle, others: Bundle, preset: Preset, sizes: list[int], device: torch.device) -> None:

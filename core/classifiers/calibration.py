@@ -17,11 +17,10 @@ _BIN = 0.1
 
 @dataclass(frozen=True)
 class Sigmoid:
-    """Platt scaling, and the output from which an AU is decided to be present."""
+    """Platt scaling."""
 
     slope: float
     offset: float
-    threshold: float
 
     @classmethod
     def fit(cls, outputs: Vector, present: Vector, pool_outputs: Vector) -> Self:
@@ -45,8 +44,12 @@ class Sigmoid:
             line -= step
             if np.abs(step).max() < 1e-3:
                 break
-        slope, offset = max(float(line[0]), 1.0), float(line[1])
-        return cls(slope, offset, -offset / slope)
+        return cls(max(float(line[0]), 1.0), float(line[1]))
+
+    @property
+    def threshold(self) -> float:
+        """The output at probability 0.5, from which an AU is decided to be present."""
+        return -self.offset / self.slope
 
     def __call__(self, outputs: Vector) -> Vector:
         return expit(self.slope * outputs + self.offset)

@@ -33,6 +33,12 @@ class Expressions:
     def unknown(cls, faces: int) -> Self:
         return cls(np.full((faces, len(EXPRESSIONS)), np.nan, np.float32), np.full(faces, UNKNOWN))
 
+    @property
+    def likeliest(self) -> Rows:
+        """By probability alone, which `decided` need not follow."""
+        chances = np.nan_to_num(self.probability)
+        return np.where(chances.any(1), chances.argmax(1), UNKNOWN)
+
 
 @dataclass(frozen=True, eq=False)
 class ExpressionClassifiers:

@@ -32,14 +32,9 @@ def fit(
     return weights, outputs
 
 
-def factor(features: Matrix, regularisation: float = REGULARISATION) -> np.ndarray:
-    """The lower Cholesky factor of the normal equations."""
-    exact = features.astype(np.float64)
-    return np.linalg.cholesky(exact.T @ exact + regularisation * np.eye(features.shape[1]))
-
-
 def _fit(features: Matrix, targets: Matrix, known: np.ndarray, folds: Rows, regularisation: float) -> tuple:
-    lower = factor(features[known], regularisation)
+    exact = features[known].astype(np.float64)
+    lower = np.linalg.cholesky(exact.T @ exact + regularisation * np.eye(features.shape[1]))
     # In these coordinates the normal matrix is the identity, and the hat matrix is whitened @ whitened.T.
     whitened = solve_triangular(lower, features.T, lower=True, check_finite=False).T
     solution = whitened[known].T @ targets[known]

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 from core.errors import InputError
 from core.files import publishing
 from core.mafe import codes
-from core.mafe.files import reading
+from core.storage import reading
 
 UNKNOWN = -1
 _ARRAYS = ("faces", "points", "aus", "expressions")

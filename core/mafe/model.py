@@ -16,10 +16,10 @@ from core.errors import InputError
 from core.files import publishing
 from core.mafe.bundle import check_faces, check_points
 from core.mafe.devices import find_device, in_batches, memory_errors
-from core.mafe.files import reading
 from core.mafe.network import Network
 from core.mafe.presets import Architecture, Preset
 from core.mafe.views import VIEWS, crop_boxes, make_views, resize, to_pictures
+from core.storage import reading
 
 MODEL_FILE = "mafe.safetensors"
 _REMEDY = "train MAFE again"

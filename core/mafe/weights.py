@@ -9,8 +9,8 @@ from torch import Tensor
 
 from core.errors import InputError
 from core.files import publishing
-from core.mafe.files import reading
 from core.mafe.presets import IR50, Preset, Trunk
+from core.storage import reading
 
 
 def fetch_weights(preset: Preset, folder: Path) -> Preset:

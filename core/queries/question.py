@@ -85,7 +85,7 @@ class Question:
         """The AUs, unless coders give expressions only, and the expressions that are learned from the features."""
         answers, scheme, targets = self.labelled.answers, self.labelled.scheme, []
         pool, folds = self.prediction, self.classifiers.out_of_fold
-        if not len(answers) or not np.isnan(answers.present).all():
+        if not answers.without_aus:
             for column, (au, region) in enumerate(zip(scheme.aus, regions_of(scheme).tolist(), strict=True)):
                 columns = (each[:, column] for each in (pool.aus.probability, answers.present, folds.aus.probability))
                 targets.append(Target.of(f"AU{au}", region, *columns))
